@@ -1,0 +1,53 @@
+"""Landloom: from satellite imagery to a land-cover map that you can defend.
+
+Names load on first use, so that importing this package, and `landloom --help`, are instant.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from landloom.classifiers.model import Model as Model
+    from landloom.classifiers.model import load_model as load_model
+    from landloom.errors import LandloomError as LandloomError
+    from landloom.geodata.labels import read_labels as read_labels
+    from landloom.geodata.legends import read_legend as read_legend
+    from landloom.geodata.windows import Execution as Execution
+    from landloom.imagery import Image as Image
+    from landloom.imagery import open_image as open_image
+    from landloom.legend import LandClass as LandClass
+    from landloom.legend import Legend as Legend
+    from landloom.workflows.classification import classify as classify
+    from landloom.workflows.demonstration import demo as demo
+    from landloom.workflows.prediction import predict as predict
+    from landloom.workflows.training import train as train
+
+__version__ = "0.1.0"
+
+_HOMES = {
+    "Execution": "geodata.windows",
+    "Image": "imagery",
+    "LandClass": "legend",
+    "LandloomError": "errors",
+    "Legend": "legend",
+    "Model": "classifiers.model",
+    "classify": "workflows.classification",
+    "demo": "workflows.demonstration",
+    "load_model": "classifiers.model",
+    "open_image": "imagery",
+    "predict": "workflows.prediction",
+    "read_labels": "geodata.labels",
+    "read_legend": "geodata.legends",
+    "train": "workflows.training",
+}
+__all__ = list(_HOMES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'landloom' has no attribute '{name}'")
+    return getattr(import_module(f"landloom.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

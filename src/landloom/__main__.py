@@ -1,0 +1,5 @@
+"""Runs the command line as `python -m landloom`."""
+
+from landloom.cli import main
+
+main()

@@ -1,0 +1,72 @@
+"""Checking that an image has the bands that a model was trained on, in the same units."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from landloom.classifiers.model import Model
+from landloom.errors import ModelError, counted, listing
+from landloom.imagery import Image
+from landloom.imagery.names import band_key
+
+_OTHER_SENSOR = 1.4  # times the pixel size
+_OTHER_UNITS = 30  # times the typical value; bytes against reflectance × 10,000 are about 20 to 40
+
+
+def magnitudes(values: NDArray[Any]) -> NDArray[np.float64]:
+    """Return each band's typical absolute value, from (pixels, bands)."""
+    return np.quantile(np.abs(values[:: len(values) // 5000 + 1].astype(np.float64)), 0.75, axis=0)
+
+
+def match_bands(model: Model, image: Image, *, by_position: bool = False) -> Image:
+    """Return the image with the model's bands in the model's order, or say what is wrong."""
+    wanted, found = model.band_names, list(image.bands)
+    both = f"The model needs {listing(wanted, 30)}; the image has {listing(found, 30)}."
+    if by_position:
+        if len(found) != len(wanted):
+            raise ModelError(f"The numbers of bands differ. {both} Choose among them with --bands.")
+        return image
+    # A band that is known only by its position is not the band B1 of some sensor.
+    have = {(band_key(name), name not in image.unnamed) for name in found}
+    missing = [band.name for band in model.bands if (band_key(band.name), band.named) not in have]
+    unnamed = sum(not band.named for band in model.bands)
+    if unnamed and image.unnamed and unnamed != len(image.unnamed):
+        raise ModelError(
+            f"The model was trained on {counted(unnamed, 'unnamed band')}, but the image has "
+            f"{len(image.unnamed)}. {both} Choose among them with --bands."
+        )
+    if missing:
+        remedy = " If they are the same bands in the same order, add --by-position."
+        raise ModelError(
+            f"The image lacks {listing(missing)}. {both}{remedy * (len(found) == len(wanted))}"
+        )
+    extra = [name for name in found if band_key(name) not in set(map(band_key, wanted))]
+    if not extra:
+        return image.select(wanted)
+    metres = image.grid.pixel_metres()
+    if not 1 / _OTHER_SENSOR < metres / model.pixel_metres < _OTHER_SENSOR:
+        raise ModelError(
+            f"The image seems to come from another sensor, whose bands of the same names are other "
+            f"colours: it also has {listing(extra)}, and pixels of {metres:.3g} m instead of "
+            f"{model.pixel_metres:.3g} m. If they are the same, add --bands {','.join(wanted)}."
+        )
+    note = f"The model does not use {listing(extra)}."
+    return replace(image.select(wanted), notes=(*image.notes, note))
+
+
+def check_units(model: Model, sample: NDArray[Any]) -> None:
+    """Refuse an image, from a (pixels, bands) sample of it, if most bands are on another scale."""
+    if not len(sample):
+        return
+    found, trained = magnitudes(sample), np.array([band.magnitude for band in model.bands])
+    comparable = (found > 0) & (trained > 0)
+    ratios = np.log(found[comparable] / trained[comparable])
+    if len(ratios) and abs(np.median(ratios)) > np.log(_OTHER_UNITS):
+        band = np.flatnonzero(comparable)[np.abs(ratios).argmax()]
+        raise ModelError(
+            f"The image is in other units than the model's: {model.bands[band].name} is about "
+            f"{found[band]:.4g} here, and was about {trained[band]:.4g} in training. Rescale the "
+            "image or train on it. If the scene really is that different, add --any-units."
+        )

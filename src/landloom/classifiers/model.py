@@ -1,0 +1,156 @@
+"""A trained classifier with all that is needed to apply it, and its file."""
+
+import json
+import zipfile
+import zlib
+from dataclasses import dataclass, fields
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.lib import format as npy
+from numpy.typing import ArrayLike, NDArray
+
+from landloom.classifiers.gaussians import Gaussians
+from landloom.classifiers.rule import Rule
+from landloom.classifiers.trees import Trees
+from landloom.errors import LegendError, ModelError, listing
+from landloom.geodata.outputs import Outputs
+from landloom.geodata.rasters import StrPath
+from landloom.legend import Legend
+
+FORMAT_VERSION = 1
+MAX_BYTES = 2 << 30
+_RULES: dict[str, Any] = {"trees": Trees, "gaussians": Gaussians}
+_HEADER = "model.json"
+_DAMAGE = (
+    *(zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, MemoryError),
+    *(LegendError, LookupError, ValueError, TypeError, AttributeError),
+)
+
+
+@dataclass(frozen=True)
+class ModelBand:
+    """A band that a model needs.
+
+    Attributes:
+        name: As the training image called it.
+        named: False where that image gave only its position.
+        magnitude: Its typical absolute value in the training pixels.
+    """
+
+    name: str
+    named: bool
+    magnitude: float
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Model:
+    """A trained classifier.
+
+    Attributes:
+        method: Its name, such as 'forest'.
+        rule: What it learnt.
+        legend: All the classes, whether trained on or not.
+        codes: The classes that it can give, in the rule's order.
+        bands: What it reads, in the rule's order.
+        pixel_metres: The training image's pixel size.
+        training: Where it came from: settings, labels, `dates`, `footprint`, `pixels`, `notes`.
+    """
+
+    method: str
+    rule: Rule
+    legend: Legend
+    codes: tuple[int, ...]
+    bands: tuple[ModelBand, ...]
+    pixel_metres: float
+    training: dict[str, Any]
+
+    def __post_init__(self) -> None:
+        if self.rule.shape != (len(self.codes), len(self.bands)):
+            raise ValueError("its classes or bands do not match its arrays")
+        if len({self.legend[code].code for code in self.codes}) < len(self.codes):
+            raise ValueError("it lists a class twice")
+
+    def __repr__(self) -> str:
+        classes = listing(map(self.legend.title, self.codes))
+        return f"Model({self.method}; bands {listing(self.band_names)}; classes {classes})"
+
+    @property
+    def band_names(self) -> list[str]:
+        return [band.name for band in self.bands]
+
+    def predict(self, values: ArrayLike) -> NDArray[np.int64]:
+        """Return the code for each row of (pixels, bands), with bands in the model's order."""
+        pixels = np.array(np.transpose(values), np.float32, order="C")
+        if pixels.ndim != 2 or len(pixels) != len(self.bands) or not np.isfinite(pixels).all():
+            raise ModelError(
+                f"Give finite values, a column for each of {listing(self.band_names)}."
+            )
+        winners = self.rule.decide(pixels, np.ones(pixels.shape[1], bool)).winners
+        return np.array(self.codes)[winners]
+
+    def save(self, path: StrPath, *, overwrite: bool = False) -> None:
+        """Write the model's file."""
+        with Outputs(overwrite=overwrite) as outputs:
+            self.write(outputs.claim(path))
+
+    def write(self, path: Path) -> None:
+        """Write a zip archive of JSON and NumPy arrays, at a path that has been claimed."""
+        header = {
+            "format": "landloom-model",
+            "version": FORMAT_VERSION,
+            "method": self.method,
+            "rule": next(name for name, kind in _RULES.items() if isinstance(self.rule, kind)),
+            "legend": self.legend.to_records(),
+            "codes": self.codes,
+            "bands": [vars(band) for band in self.bands],
+            "pixel_metres": self.pixel_metres,
+            "training": self.training,
+        }
+        with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+            archive.writestr(_HEADER, json.dumps(header, indent=1))
+            for field in fields(self.rule):
+                with archive.open(f"{field.name}.npy", "w") as stream:
+                    npy.write_array(stream, getattr(self.rule, field.name), allow_pickle=False)
+
+
+def load_model(source: Model | StrPath) -> Model:
+    """Read a model's file. It holds only numbers and text, so opening it runs no code."""
+    if isinstance(source, Model):
+        return source
+    try:
+        with zipfile.ZipFile(source) as archive:
+            return _read(archive, source)
+    except FileNotFoundError as error:
+        raise ModelError(f"There is no file {source}.") from error
+    except OSError as error:
+        raise ModelError(f"{source} cannot be read: {error.strerror}.") from error
+    except _DAMAGE as error:
+        raise ModelError(
+            f"{source} is not a Landloom model, or is damaged ({error}). "
+            "Make one with `landloom train`."
+        ) from error
+
+
+def _read(archive: zipfile.ZipFile, source: StrPath) -> Model:
+    if sum(member.file_size for member in archive.infolist()) > MAX_BYTES:
+        raise ModelError(f"{source} unpacks to more than the limit of {MAX_BYTES >> 30} GB.")
+    header = json.loads(archive.read(_HEADER))
+    if header["version"] > FORMAT_VERSION:
+        raise ModelError(f"{source} was made by a newer Landloom. Upgrade to open it.")
+    kind, arrays = _RULES[header["rule"]], {}
+    for field in fields(kind):
+        with archive.open(f"{field.name}.npy") as stream:
+            arrays[field.name] = np.ascontiguousarray(npy.read_array(stream, allow_pickle=False))
+    return Model(
+        method=str(header["method"]),
+        rule=kind(**arrays),
+        legend=Legend.from_records(header["legend"]),
+        codes=tuple(header["codes"]),
+        bands=tuple(
+            ModelBand(str(b["name"]), b["named"], float(b["magnitude"])) for b in header["bands"]
+        ),
+        pixel_metres=float(header["pixel_metres"]),
+        training=dict(header["training"]),
+    )

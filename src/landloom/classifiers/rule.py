@@ -1,0 +1,41 @@
+"""What a trained classifier is: arrays, and a way to decide pixels with them."""
+
+from collections.abc import Callable
+from typing import Any, ClassVar, NamedTuple, Protocol, TypeVar
+
+import numba
+import numpy as np
+from numpy.typing import NDArray
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+
+def kernel(function: F) -> F:
+    """Compile a hot loop once per machine. It runs without the GIL, and must not allocate."""
+    # Without the runtime, arrays are not reference-counted, which dominates short calls.
+    return numba.njit(cache=True, nogil=True, error_model="numpy", _nrt=False)(function)
+
+
+class Decision(NamedTuple):
+    """Each pixel's class, by position, and if asked the probabilities (classes, pixels).
+
+    Entries for pixels that were not valid mean nothing.
+    """
+
+    winners: NDArray[np.uint16]
+    probabilities: NDArray[np.float32] | None
+
+
+class Rule(Protocol):
+    """A dataclass of NumPy arrays that checks them when made, since they may come from a file."""
+
+    __dataclass_fields__: ClassVar[dict[str, Any]]
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        """The numbers of classes and of bands."""
+
+    def decide(
+        self, pixels: NDArray[Any], valid: NDArray[np.bool_], *, probabilities: bool = False
+    ) -> Decision:
+        """Classify the valid columns of (bands, pixels): float32, or integers of up to 16 bits."""

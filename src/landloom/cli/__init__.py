@@ -1,0 +1,64 @@
+"""The command line. Commands only parse, call and present, and import their verb when they run."""
+
+import gc
+import signal
+import sys
+from typing import Annotated, NoReturn
+
+import typer
+
+from landloom import __version__
+from landloom.cli import mapping
+from landloom.errors import LandloomError
+
+app = typer.Typer(
+    add_completion=False,
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+)
+for command in (mapping.demo, mapping.classify, mapping.train, mapping.predict, mapping.legend):
+    app.command()(command)
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        print(f"landloom {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _root(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, help="Show the version.")
+    ] = False,
+) -> None:
+    """From satellite imagery to a land-cover map that you can defend. Try `landloom demo`."""
+
+
+def _stop(number: int, _: object) -> NoReturn:
+    """Unwind, so that temporary files go; a second Ctrl-C must not cut that short."""
+    signal.signal(number, signal.SIG_IGN)
+    raise _Stopped(number)
+
+
+class _Stopped(BaseException):
+    pass
+
+
+def main() -> None:
+    """Run a command; a failure that is the input's fault ends in one line, with no traceback."""
+    # Collecting garbage while the libraries load, and again at exit, is a fifth of a short run.
+    gc.set_threshold(500_000)
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, _stop)
+    try:
+        app(prog_name="landloom")
+    except LandloomError as error:
+        sys.exit(f"Error: {error}")
+    except _Stopped as stop:
+        print("Interrupted. No unfinished file was left.", file=sys.stderr)
+        sys.exit(128 + stop.args[0])
+    finally:
+        gc.freeze()

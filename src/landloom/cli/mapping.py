@@ -1,0 +1,212 @@
+"""The commands that make models and maps."""
+
+import json
+import sys
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+import landloom
+from landloom.cli import options as o
+from landloom.cli.present import print_table, show
+from landloom.errors import OptionError
+
+
+def _image(
+    paths: list[str],
+    bands: str | None,
+    nodata: str | None,
+    date: str | None,
+    mosaic: bool,
+    *exclude: Path,
+) -> "landloom.Image":
+    try:
+        empty: Any = nodata and ("none" if nodata.lower() == "none" else float(nodata))
+    except ValueError:
+        raise OptionError(f"--nodata takes a number, nan or none, not '{nodata}'.") from None
+    names = [name.strip() for name in bands.split(",") if name.strip()] if bands else None
+    return landloom.open_image(
+        paths, bands=names, nodata=empty, date=date, mosaic=mosaic, exclude=exclude
+    )
+
+
+def _execution(workers: int | None) -> "landloom.Execution":
+    return landloom.Execution() if workers is None else landloom.Execution(workers=workers)
+
+
+def demo(
+    folder: Annotated[Path, typer.Argument(metavar="[DIR]", help="Where to put it.")] = Path(
+        "landloom-demo"
+    ),
+    serve: Annotated[bool, typer.Option(help="Open the result in a browser.")] = True,
+    as_json: o.Json = False,
+) -> None:
+    """Map a Sentinel-2 scene of the Virginia coast, with no download."""
+    result = landloom.demo(folder)
+    report = folder / "report.html"
+    show(
+        result.model, result, {"map": result.path, "report": report}, trained=True, as_json=as_json
+    )
+    if as_json:
+        return
+    print(
+        "\nThe training polygons are model-labelled; the imagery's credits are in CREDITS.md.\n"
+        f"To make the same map yourself, in {folder}:\n"
+        "  landloom classify imagery --labels training.geojson --legend legend.csv -o mine.tif"
+    )
+    if serve and sys.stdout.isatty():
+        import webbrowser
+
+        webbrowser.open(report.resolve().as_uri())
+
+
+def classify(
+    images: o.Images,
+    labels: o.Labels,
+    output: o.MapOutput,
+    report: o.Report = None,
+    column: o.Column = None,
+    legend: o.LegendSource = None,
+    method: o.Method = "forest",
+    area: o.Area = None,
+    confidence: o.Confidence = None,
+    probabilities: o.Probabilities = None,
+    save_model: o.SaveModel = None,
+    validate: o.Validate = False,
+    trees: o.Trees = 100,
+    seed: o.Seed = 0,
+    max_pixels: o.MaxPixels = 100_000,
+    layer: o.Layer = None,
+    labels_crs: o.LabelsCrs = None,
+    bands: o.Bands = None,
+    nodata: o.Nodata = None,
+    date: o.Date = None,
+    mosaic: o.Mosaic = False,
+    workers: o.Workers = None,
+    overwrite: o.Overwrite = False,
+    as_json: o.Json = False,
+) -> None:
+    """Train on labelled places, and map the same imagery."""
+    image = _image(images, bands, nodata, date, mosaic, labels)
+    places = landloom.read_labels(labels, column=column, layer=layer, crs=labels_crs)
+    result = landloom.classify(
+        image,
+        places,
+        output,
+        legend=legend,
+        method=method,
+        trees=trees,
+        seed=seed,
+        max_pixels=max_pixels,
+        validate=validate,
+        report=report,
+        area=area,
+        confidence=confidence,
+        probabilities=probabilities,
+        save_model=save_model,
+        overwrite=overwrite,
+        execution=_execution(workers),
+    )
+    files = {"map": output, "confidence": confidence, "probabilities": probabilities}
+    show(
+        result.model,
+        result,
+        files | {"model": save_model, "report": report},
+        trained=True,
+        as_json=as_json,
+    )
+
+
+def train(
+    images: o.Images,
+    labels: o.Labels,
+    output: o.ModelOutput,
+    report: o.Report = None,
+    column: o.Column = None,
+    legend: o.LegendSource = None,
+    method: o.Method = "forest",
+    validate: o.Validate = False,
+    trees: o.Trees = 100,
+    seed: o.Seed = 0,
+    max_pixels: o.MaxPixels = 100_000,
+    layer: o.Layer = None,
+    labels_crs: o.LabelsCrs = None,
+    bands: o.Bands = None,
+    nodata: o.Nodata = None,
+    date: o.Date = None,
+    mosaic: o.Mosaic = False,
+    workers: o.Workers = None,
+    overwrite: o.Overwrite = False,
+    as_json: o.Json = False,
+) -> None:
+    """Train on labelled places, and save the model."""
+    model = landloom.train(
+        _image(images, bands, nodata, date, mosaic, labels),
+        landloom.read_labels(labels, column=column, layer=layer, crs=labels_crs),
+        output,
+        legend=legend,
+        method=method,
+        trees=trees,
+        seed=seed,
+        max_pixels=max_pixels,
+        validate=validate,
+        report=report,
+        overwrite=overwrite,
+        execution=_execution(workers),
+    )
+    show(model, None, {"model": output, "report": report}, trained=True, as_json=as_json)
+
+
+def predict(
+    images: o.Images,
+    model: o.ModelInput,
+    output: o.MapOutput,
+    area: o.Area = None,
+    confidence: o.Confidence = None,
+    probabilities: o.Probabilities = None,
+    by_position: Annotated[
+        bool, typer.Option("--by-position", help="Take bands in order, whatever their names.")
+    ] = False,
+    any_units: Annotated[
+        bool, typer.Option("--any-units", help="Accept values far from the training's scale.")
+    ] = False,
+    bands: o.Bands = None,
+    nodata: o.Nodata = None,
+    date: o.Date = None,
+    mosaic: o.Mosaic = False,
+    workers: o.Workers = None,
+    overwrite: o.Overwrite = False,
+    as_json: o.Json = False,
+) -> None:
+    """Map imagery with a saved model."""
+    result = landloom.predict(
+        _image(images, bands, nodata, date, mosaic),
+        model,
+        output,
+        area=area,
+        confidence=confidence,
+        probabilities=probabilities,
+        by_position=by_position,
+        any_units=any_units,
+        overwrite=overwrite,
+        execution=_execution(workers),
+    )
+    files = {"map": output, "confidence": confidence, "probabilities": probabilities}
+    show(result.model, result, files, trained=False, as_json=as_json)
+
+
+def legend(
+    source: Annotated[
+        str, typer.Argument(help="A legend's file, a map, or chile, cropland, ipcc or worldcover.")
+    ],
+    as_json: o.Json = False,
+) -> None:
+    """Show a legend as Landloom reads it."""
+    tree = landloom.read_legend(source)
+    if as_json:
+        print(json.dumps({"classes": tree.to_records()}))
+        return
+    names = ["  " * (tree.level(entry.code) - 1) + entry.name for entry in tree]
+    colours = [entry.colour for entry in tree]
+    print_table({"Code": list(map(str, tree.codes)), "Class": names, "Colour": colours})

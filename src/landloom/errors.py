@@ -1,0 +1,52 @@
+"""The errors that Landloom raises on purpose. A message gives the bad value and the remedy."""
+
+from collections.abc import Iterable
+
+
+class LandloomError(Exception):
+    """Base of every error that is the input's fault rather than the program's."""
+
+
+class OptionError(LandloomError, ValueError):
+    """A setting is unknown or out of range."""
+
+
+class ImageryError(LandloomError):
+    """A raster cannot be read, or a set of rasters does not form one image."""
+
+
+class TableError(LandloomError):
+    """A table or vector file cannot be read."""
+
+
+class LabelError(LandloomError):
+    """Labels cannot be used with this image."""
+
+
+class LegendError(LandloomError):
+    """A legend is inconsistent, or lacks a class."""
+
+
+class ModelError(LandloomError):
+    """A model file is damaged, or does not fit the image."""
+
+
+class OutputError(LandloomError):
+    """A result cannot be written."""
+
+
+class CancelledError(LandloomError):
+    """The caller stopped the work."""
+
+
+def listing(items: Iterable[object], most: int = 12) -> str:
+    """Join items for a message, cutting a long list short."""
+    texts = [str(item) for item in items]
+    rest = f" and {len(texts) - most:,} more" if len(texts) > most else ""
+    return ", ".join(texts[:most]) + rest
+
+
+def counted(count: int, noun: str) -> str:
+    """Return, for example, '1 polygon' or '1,200 polygons'."""
+    plural = "es" if noun.endswith(("s", "ch")) else "s"
+    return f"{count:,} {noun}{'' if count == 1 else plural}"

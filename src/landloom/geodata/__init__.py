@@ -1,0 +1,1 @@
+"""Grids, windows, and reading and writing rasters, vectors and tables."""

@@ -1,0 +1,158 @@
+"""Opening raster files, and describing them without keeping them open."""
+
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from itertools import product
+from os import PathLike, fspath
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+import rasterio
+from numpy.typing import NDArray
+from rasterio._err import CPLE_BaseError
+from rasterio.enums import ColorInterp, MaskFlags
+from rasterio.errors import NotGeoreferencedWarning, RasterioError
+from rasterio.windows import Window
+
+from landloom.errors import ImageryError
+from landloom.geodata.grid import Grid, overlap
+
+StrPath = str | PathLike[str]
+GDAL_ERRORS = (RasterioError, CPLE_BaseError)
+
+
+def gdal_settings() -> rasterio.Env:
+    """Return the environment for a whole job. GDAL's default cache is 5% of the machine."""
+    return rasterio.Env(GDAL_CACHEMAX=48 << 20)
+
+
+def root_cause(error: BaseException) -> str:
+    """Return GDAL's first complaint; rasterio's own says only 'see previous exception'."""
+    while error.__cause__:
+        error = error.__cause__
+    return str(error).rstrip(".")
+
+
+@contextmanager
+def reading(path: StrPath) -> Iterator[None]:
+    """Turn GDAL's failures inside the block into one error that names the file."""
+    try:
+        with rasterio.Env():
+            yield
+    except GDAL_ERRORS as error:
+        cause = root_cause(error)
+        if "No such file" in cause and not Path(path).exists():
+            raise ImageryError(f"There is no file {path}.") from error
+        if "not recognized as" in cause:
+            raise ImageryError(f"{path} is not a raster in any format that GDAL reads.") from error
+        raise ImageryError(
+            f"{path} cannot be read: it seems damaged or truncated ({cause}). "
+            "Copy or download it again."
+        ) from error
+
+
+@contextmanager
+def open_raster(path: StrPath) -> Iterator[Any]:
+    """Open a raster for reading."""
+    with reading(path):
+        with warnings.catch_warnings(action="ignore", category=NotGeoreferencedWarning):
+            dataset = rasterio.open(fspath(path))
+        with dataset:
+            yield dataset
+
+
+def probe_windows(extent: Window, size: int = 64) -> list[Window]:
+    """Return nine small windows spread over an extent, for a quick look at its values."""
+    places = product((1 / 6, 1 / 2, 5 / 6), repeat=2)
+    corners = [
+        (int(x * extent.width) - size // 2, int(y * extent.height) - size // 2) for y, x in places
+    ]
+    spots = (Window(extent.col_off + x, extent.row_off + y, size, size) for x, y in corners)
+    return [overlap(spot, extent) for spot in spots]
+
+
+def probe(dataset: Any, index: int) -> NDArray[Any]:
+    """Return some of a band's values, from all over it."""
+    windows = probe_windows(Grid.of(dataset).window)
+    return np.concatenate([dataset.read(index, window=window).ravel() for window in windows])
+
+
+def _alpha_band(dataset: Any) -> int | None:
+    """GDAL calls the fourth of four byte bands alpha unless told not to, so look at the values."""
+    if dataset.colorinterp[-1] != ColorInterp.alpha:
+        return None
+    values = probe(dataset, dataset.count)
+    return dataset.count if np.isin(values, (0, 255, 65535)).mean() > 0.8 else None
+
+
+@dataclass(frozen=True)
+class RasterBand:
+    """One band of a file. Its true values are `stored * scale + offset`."""
+
+    index: int
+    description: str
+    dtype: str
+    nodata: float | None
+    scale: float
+    offset: float
+
+
+@dataclass(frozen=True)
+class Raster:
+    """What is needed to read some bands of one file.
+
+    Attributes:
+        path: As GDAL opens it.
+        grid: Where its pixels lie.
+        bands: Those to read; never the alpha band.
+        block: Rows and columns of the units in which it is stored.
+        alpha: The index of the band that marks transparent pixels.
+        masked: Whether the file has a separate validity mask.
+    """
+
+    path: str
+    grid: Grid
+    bands: tuple[RasterBand, ...]
+    block: tuple[int, int]
+    alpha: int | None = None
+    masked: bool = False
+
+    @classmethod
+    def of(cls, dataset: Any) -> Self:
+        """Describe an open dataset, which must be georeferenced."""
+        path, crs = dataset.name, dataset.crs
+        if not crs or not (crs.is_projected or crs.is_geographic):
+            dataset.read(1, window=Window(0, dataset.height - 1, 1, 1))  # or is it only truncated?
+            raise ImageryError(
+                f"{path} has no coordinate reference system (CRS). Assign its CRS in QGIS "
+                "(Raster, Projections, Assign projection) or with `rio edit-info --crs`."
+            )
+        if dataset.transform.is_identity or dataset.transform.is_degenerate:
+            raise ImageryError(f"{path} does not say where its pixels lie. Georeference it first.")
+        if any("complex" in dtype for dtype in dataset.dtypes):
+            raise ImageryError(f"{path} holds complex numbers. Convert it to amplitude first.")
+        alpha = _alpha_band(dataset)
+        facts = zip(
+            dataset.indexes,
+            (text or "" for text in dataset.descriptions),
+            dataset.dtypes,
+            dataset.nodatavals,
+            dataset.scales,
+            dataset.offsets,
+            strict=True,
+        )
+        bands = tuple(RasterBand(*band) for band in facts if band[0] != alpha)
+        masked = dataset.mask_flag_enums[0] == [MaskFlags.per_dataset]
+        return cls(path, Grid.of(dataset), bands, dataset.block_shapes[0], alpha, masked)
+
+    @property
+    def name(self) -> str:
+        return Path(self.path).name
+
+    @property
+    def marks_nodata(self) -> bool:
+        """Whether the file says in any way which pixels are empty."""
+        return bool(self.alpha or self.masked or any(b.nodata is not None for b in self.bands))

@@ -1,0 +1,177 @@
+"""Tables as people save them: any separator, a title above the header, empty rows, Excel."""
+
+import csv
+import io
+import re
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from charset_normalizer import from_bytes
+from python_calamine import CalamineError, CalamineWorkbook
+
+from landloom.errors import TableError, listing
+from landloom.geodata.rasters import StrPath
+
+WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
+TABLE_SUFFIXES = (".csv", ".tsv", ".txt", *WORKBOOK_SUFFIXES)
+MAX_BYTES = 500 << 20
+_HEADER_WITHIN_ROWS = 50
+_MISSING = frozenset({"", "na", "n/a", "#n/a", "nan", "null", "<null>", "-", "?"})
+
+Rows = Iterable[Sequence[Any]]
+
+
+def column_key(name: object) -> str:
+    """Reduce a column's name to what identifies it: 'Class Name ' and 'class_name' are one."""
+    return re.sub(r"[\W_]+", "", str(name).casefold())
+
+
+def find_column(columns: Iterable[str], aliases: Sequence[str]) -> str | None:
+    """Return the column with the first of these keys, ignoring a unit in brackets after it."""
+    keyed = {
+        column_key(re.sub(r"[(\[].*", "", str(name))): name for name in reversed(list(columns))
+    }
+    return next((keyed[alias] for alias in aliases if alias in keyed), None)
+
+
+def is_missing(text: str) -> bool:
+    """Return whether a cell says, in any usual way, that it has no value."""
+    return text.strip().casefold() in _MISSING
+
+
+def whole_number(text: str) -> int | None:
+    """Return the integer in '3', '03', '3.0' or '3,0', and otherwise None."""
+    found = re.fullmatch(r"([+-]?\d{1,18})(?:[.,](?:0{1,2}|0{4,}))?", text.replace("−", "-"))
+    return int(found[1]) if found else None
+
+
+def cell_text(value: Any) -> str:
+    """Return a value as tidy text. Spreadsheets and shapefiles keep integers as floats."""
+    if isinstance(value, float) and value.is_integer():
+        return str(int(value))
+    return (
+        ""
+        if value is None
+        else " ".join(re.sub(r"[\x00-\x1f\ufeff\u200b]", " ", str(value)).split())
+    )
+
+
+@dataclass(frozen=True)
+class Table:
+    """Cells as text.
+
+    Attributes:
+        columns: The header's names.
+        rows: Each as long as `columns`; none is empty.
+        lines: Each row's number in the file, for messages.
+    """
+
+    columns: list[str]
+    rows: list[list[str]]
+    lines: list[int]
+
+    def column(self, name: str | None) -> list[str]:
+        """Return a column's cells; for None, empty ones."""
+        if name is None:
+            return [""] * len(self.rows)
+        index = self.columns.index(name)
+        return [row[index] for row in self.rows]
+
+
+def read_bytes(path: Path) -> bytes:
+    """Read a small file whole."""
+    try:
+        if path.stat().st_size > MAX_BYTES:
+            raise TableError(f"{path} is larger than the limit of {MAX_BYTES >> 20} MB.")
+        return path.read_bytes()
+    except FileNotFoundError as error:
+        raise TableError(f"There is no file {path}.") from error
+    except OSError as error:
+        raise TableError(f"{path} cannot be read: {error.strerror}.") from error
+
+
+def read_text(path: Path) -> str:
+    """Read a text file in the encodings that editors and spreadsheets write."""
+    encodings = ["utf_8", "utf_16", "cp1252"]
+    text = from_bytes(read_bytes(path), cp_isolation=encodings, threshold=1).best()
+    if text is None:
+        raise TableError(f"{path} is not text in a known encoding. Save it as UTF-8.")
+    return str(text)
+
+
+def _readings(path: Path, sheet: str | None) -> Iterator[tuple[str, Rows]]:
+    """Yield each way to take a file as rows: its sheets by name, or its text by separator."""
+    if path.suffix.lower() not in WORKBOOK_SUFFIXES:
+        text = read_text(path)
+        csv.field_size_limit(MAX_BYTES)  # a cell may hold a whole polygon
+        for separator in ",;\t| ":
+            lines = io.StringIO(text, newline="")
+            yield "", csv.reader(lines, delimiter=separator, skipinitialspace=separator != "\t")
+        return
+    try:
+        book = CalamineWorkbook.from_filelike(io.BytesIO(read_bytes(path)))
+        if sheet and sheet not in book.sheet_names:
+            raise TableError(f"{path} has no sheet '{sheet}'. It has {listing(book.sheet_names)}.")
+        for name in [sheet] if sheet else book.sheet_names:
+            yield name, book.get_sheet_by_name(name).to_python(skip_empty_area=False)
+    except CalamineError as error:
+        raise TableError(f"{path} cannot be read as a spreadsheet: {error}.") from error
+
+
+def _below_header(path: Path, rows: Rows, is_header: Callable[[list[str]], bool]) -> Table | None:
+    numbered = enumerate(([cell_text(cell) for cell in row] for row in rows), start=1)
+    for line, header in numbered:
+        if sum(map(bool, header)) > 1 and is_header(header):
+            break
+        if line == _HEADER_WITHIN_ROWS:
+            return None
+    else:
+        return None
+    named = [index for index, name in enumerate(header) if name]
+    table = Table([header[index] for index in named], [], [])
+    if repeated := {name for name in table.columns if table.columns.count(name) > 1}:
+        raise TableError(f"{path} has more than one column named {listing(repeated)}. Rename one.")
+    for line, row in numbered:
+        is_comment = bool(row) and row[0].startswith("# ")
+        if any(row[len(header) :]) and not is_comment:
+            raise TableError(
+                f"Line {line} of {path} has {len(row)} cells, but its header has {len(header)}. "
+                "Put quotes around a cell that holds the separator."
+            )
+        cells = [row[index] if index < len(row) else "" for index in named]
+        if any(cells) and cells != table.columns and not is_comment:
+            table.rows.append(cells)
+            table.lines.append(line)
+    return table
+
+
+def read_table(
+    source: StrPath,
+    is_header: Callable[[Collection[str]], bool],
+    *,
+    needs: str,
+    sheet: str | None = None,
+) -> Table:
+    """Read a delimited text file or a spreadsheet.
+
+    Args:
+        source: The file.
+        is_header: Whether a row holds the names that the caller needs. It settles the separator,
+            the sheet and the header's row.
+        needs: Those names in words, for the message when no row has them.
+        sheet: The sheet, where several would do.
+    """
+    path, tables = Path(source), {}
+    for name, rows in _readings(path, sheet):
+        if name not in tables and (table := _below_header(path, rows, is_header)):
+            tables[name] = table
+    if not tables:
+        raise TableError(f"{path} has no header row with {needs}.")
+    filled = {name: table for name, table in tables.items() if table.rows}
+    if not filled:
+        raise TableError(f"{path} has a header but no rows.")
+    if len(filled) > 1:
+        raise TableError(f"Several sheets of {path} would do: {listing(filled)}. Use --layer.")
+    return next(iter(filled.values()))

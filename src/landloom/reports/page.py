@@ -1,0 +1,28 @@
+"""Filling a report's template. Everything that comes from a user is escaped."""
+
+import math
+from typing import Any
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from landloom import __version__
+from landloom.errors import counted, listing
+
+
+def _percent(share: float | None, digits: int = 1) -> str:
+    return "–" if share is None or math.isnan(share) else f"{share:.{digits}%}"
+
+
+def render(template: str, **context: Any) -> str:
+    """Return a page from one of this package's templates."""
+    environment = Environment(
+        loader=PackageLoader("landloom.reports"),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters.update(
+        percent=_percent, grouped="{:,}".format, counted=counted, listing=listing
+    )
+    return environment.get_template(template).render(version=__version__, **context)

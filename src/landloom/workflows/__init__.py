@@ -1,0 +1,1 @@
+"""The verbs: they join the method packages, and read and write files."""

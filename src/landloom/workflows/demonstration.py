@@ -1,0 +1,41 @@
+"""`demo`: the main job on a scene that ships with Landloom."""
+
+import shutil
+from importlib.resources import as_file, files
+from pathlib import Path
+
+from landloom.errors import OutputError
+from landloom.geodata.outputs import Outputs
+from landloom.geodata.rasters import StrPath
+from landloom.geodata.windows import Execution
+from landloom.workflows.classification import classify
+from landloom.workflows.prediction import MapResult
+
+REPORT = "report.html"
+_CREDITS = "CREDITS.md"
+
+
+def demo(folder: StrPath = "landloom-demo", *, execution: Execution | None = None) -> MapResult:
+    """Copy the demo's data to a folder, and make a map, a model and a report there.
+
+    Running it again in the same folder keeps any edits to the polygons and the legend.
+    """
+    folder = Path(folder)
+    with as_file(files("landloom") / "demo_data") as source, Outputs(overwrite=False) as outputs:
+        ours = (folder / _CREDITS).is_file() and (folder / "imagery" / "B08.tif").is_file()
+        if folder.exists() and not ours and (folder.is_file() or any(folder.iterdir())):
+            raise OutputError(f"{folder} holds other things. Give the demo a new or empty folder.")
+        for path in source.rglob("*.*"):
+            if not (target := folder / path.relative_to(source)).exists():
+                shutil.copyfile(path, outputs.claim(target))
+    return classify(
+        folder / "imagery",
+        folder / "training.geojson",
+        folder / "map.tif",
+        legend=folder / "legend.csv",
+        confidence=folder / "confidence.tif",
+        save_model=folder / "forest.model",
+        report=folder / REPORT,
+        overwrite=True,
+        execution=execution,
+    )

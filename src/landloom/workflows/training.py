@@ -1,0 +1,154 @@
+"""`train`: an image and labels in, a model out."""
+
+from pathlib import Path
+from typing import Any
+
+from landloom import __version__
+from landloom.classifiers.estimators import Method, make_method
+from landloom.classifiers.label_pixels import count_codes
+from landloom.classifiers.matching import magnitudes
+from landloom.classifiers.model import Model, ModelBand
+from landloom.classifiers.training import MAX_PIXELS, TrainingData, collect_training
+from landloom.errors import OptionError, listing
+from landloom.geodata.labels import Labels, LabelSource, ShapeLabels, read_labels
+from landloom.geodata.legends import read_legend
+from landloom.geodata.outputs import Outputs
+from landloom.geodata.rasters import StrPath
+from landloom.geodata.windows import Execution
+from landloom.imagery import ImageSource, open_image
+from landloom.legend import Legend
+from landloom.reports.training_check import TrainingCheck
+from landloom.workflows.checking import check_training, write_report
+from landloom.workflows.progress import running
+
+
+class Trainer:
+    """Reads and checks the inputs of training at once, and later fits the model.
+
+    Attributes:
+        image: The bands.
+        inputs: The files that must not be written over.
+    """
+
+    def __init__(
+        self,
+        image: ImageSource,
+        labels: LabelSource,
+        column: str | None,
+        legend: Legend | StrPath | None,
+        method: str,
+        **settings: Any,
+    ) -> None:
+        self._name, self._settings = method, settings
+        if not 0 <= settings["seed"] < 2**32:
+            raise OptionError(f"A seed lies between 0 and {2**32 - 1}, unlike {settings['seed']}.")
+        self._method = make_method(method, random_state=settings["seed"], **settings)
+        self._labels: Labels = read_labels(labels, column=column)
+        self._legend = None if legend is None else read_legend(legend)
+        self.image = open_image(image, exclude=[self._labels.path] if self._labels.path else [])
+        self.inputs = [self._labels.path, legend, *self.image.paths]
+        if self._labels.path and any(_same_file(self._labels.path, p) for p in self.image.paths):
+            raise OptionError(f"{self._labels.path} is given both as the labels and as a band.")
+
+    def fit(self, execution: Execution, *, validate: bool) -> tuple[Model, TrainingCheck | None]:
+        settings, image = self._settings, self.image
+        data = collect_training(
+            image,
+            self._labels,
+            self._legend,
+            max_pixels=settings["max_pixels"],
+            seed=settings["seed"],
+            execution=execution,
+        )
+        method = self._method
+        if "out_of_bag" in method.get_params():
+            method.set_params(out_of_bag=validate)
+        method.fit(data.values, data.codes, execution)
+        check = check_training(method, data, settings["seed"], execution) if validate else None
+        typical = magnitudes(data.values).tolist()
+        bands = zip(image.bands, typical, strict=True)
+        model = Model(
+            method=self._name,
+            rule=method.rule_,
+            legend=data.legend,
+            codes=tuple(method.classes_.tolist()),
+            bands=tuple(ModelBand(name, name not in image.unnamed, size) for name, size in bands),
+            pixel_metres=image.grid.pixel_metres(),
+            training=self._record(method, data, check),
+        )
+        return model, check
+
+    def _record(
+        self, method: Method, data: TrainingData, check: TrainingCheck | None
+    ) -> dict[str, Any]:
+        """Say where the model came from. Maps are shared, so files go by name and not by path."""
+        labels, notes = self._labels, [*self.image.notes, *data.notes]
+        if len(weak := getattr(method, "weak_classes_", ())):
+            notes.append(
+                f"Too few different pixels of {listing(map(data.legend.title, weak))} for a "
+                "covariance of their own, so part of it is borrowed from the other classes."
+            )
+        relevant = {"seed", "max_pixels", *method.get_params()}
+        return {
+            "software": f"landloom {__version__}",
+            "settings": {key: value for key, value in self._settings.items() if key in relevant},
+            "imagery": [raster.name for raster in self.image.rasters],
+            "dates": list(self.image.dates),
+            "labels": Path(labels.path).name if labels.path else None,
+            "column": labels.column if isinstance(labels, ShapeLabels) else None,
+            "pixels": [count for _, count in sorted(count_codes(data.codes).items())],
+            "footprint": data.footprint(),
+            "accuracy": check.summary() if check else None,
+            "notes": notes,
+        }
+
+
+def _same_file(first: str, second: str) -> bool:
+    return Path(first).resolve() == Path(second).resolve()
+
+
+def train(
+    image: ImageSource,
+    labels: LabelSource,
+    output: StrPath | None = None,
+    *,
+    column: str | None = None,
+    legend: Legend | StrPath | None = None,
+    method: str = "forest",
+    trees: int = 100,
+    seed: int = 0,
+    max_pixels: int = MAX_PIXELS,
+    validate: bool = False,
+    report: StrPath | None = None,
+    overwrite: bool = False,
+    execution: Execution | None = None,
+) -> Model:
+    """Train a classifier on the pixels under the labels.
+
+    Args:
+        image: Rasters, folders of them, or the result of `open_image`.
+        labels: A file or data frame of labelled places, or the result of `read_labels`.
+        output: The model file to write, if any.
+        column: The labels' column of classes; by default, the only plausible one.
+        legend: A legend, its file or a built-in name; by default one is made from the labels.
+        method: 'forest' or 'max-likelihood'.
+        trees: The size of a forest.
+        seed: Equal seeds give equal models.
+        max_pixels: Beyond about this many labelled pixels, train on a random sample.
+        validate: Cross-validate, and put the figures in `model.training["accuracy"]`.
+        report: The HTML report to write, if any. It implies `validate`.
+        overwrite: Replace existing files.
+        execution: Workers, memory, progress and cancelling.
+    """
+    with running(execution) as execution:
+        trainer = Trainer(
+            image, labels, column, legend, method, trees=trees, seed=seed, max_pixels=max_pixels
+        )
+        with Outputs(overwrite=overwrite, inputs=trainer.inputs) as outputs:
+            model_path, report_path = outputs.claim_optional(output), outputs.claim_optional(report)
+            model, check = trainer.fit(execution, validate=validate or bool(report))
+            if model_path:
+                model.write(model_path)
+            if report_path and check:
+                write_report(report_path, model, check, trainer.image, execution)
+            return model
