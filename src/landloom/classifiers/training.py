@@ -202,7 +202,8 @@ def _explain(source: ShapePixels | RasterPixels, account: _Account) -> list[str]
         notes += [f"Dropped {counted(count, 'pixel')} {why}{where}."] * (count > 0)
     if isinstance(source, ShapePixels):
         seen = account.used_features | account.empty_features | account.disputing_features
-        source.note("Got no pixel of their own from {}", source.placed & ~source.having(seen))
+        unseen = source.having(source.owners) & ~source.having(seen)
+        source.note("Got no pixel from {} too thin, or covered by others", unseen)
         lost |= set(source.codes.tolist())
     if unmapped := sorted(lost - set(account.usable)):
         names = listing(legend.title(code) for code in unmapped)

@@ -1,8 +1,10 @@
 """The command line. Commands only parse, call and present, and import their verb when they run."""
 
 import gc
+import os
 import signal
 import sys
+from pathlib import Path
 from typing import Annotated, NoReturn
 
 import typer
@@ -37,6 +39,14 @@ def _root(
     """From satellite imagery to a land-cover map that you can defend. Try `landloom demo`."""
 
 
+def _silence_c_libraries() -> None:
+    """Keep standard error for Python alone; libtiff prints to it what is raised anyway."""
+    ours = os.dup(2)
+    sys.stderr = os.fdopen(ours, "w", 1, sys.stderr.encoding, errors="backslashreplace")
+    with Path(os.devnull).open("w") as nowhere:
+        os.dup2(nowhere.fileno(), 2)
+
+
 def _stop(number: int, _: object) -> NoReturn:
     """Unwind, so that temporary files go; a second Ctrl-C must not cut that short."""
     signal.signal(number, signal.SIG_IGN)
@@ -53,6 +63,8 @@ def main() -> None:
     gc.set_threshold(500_000)
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, _stop)
+    if not sys._xoptions:  # Python's own diagnostics, such as -X importtime, print from C too
+        _silence_c_libraries()
     try:
         app(prog_name="landloom")
     except LandloomError as error:

@@ -51,10 +51,11 @@ class Boundary:
         if not len(self._polygons):
             raise OptionError(f"{features.name} only touches the edge of the image.")
         self._tree = shapely.STRtree(self._polygons)
-        bounds = shapely.total_bounds(self._polygons).round(4)
-        left, top = np.floor(bounds[:2]).astype(int).tolist()
-        right, bottom = np.ceil(bounds[2:]).astype(int).tolist()
+        bounds = shapely.total_bounds(self._polygons)
+        left, top, right, bottom = np.floor(bounds + 0.5).astype(int).tolist()
         self.extent = overlap(Window(left, top, right - left, bottom - top), grid.window)
+        if not self.extent:
+            raise OptionError(f"{features.name} is too small: it holds no pixel's centre.")
 
     def _near(self, window: Window) -> NDArray[np.object_]:
         return self._polygons[self._tree.query(window_box(window), predicate="intersects")]

@@ -50,6 +50,10 @@ class ClassColumn:
         return any(isinstance(label, str) for label in self.distinct)
 
     @property
+    def repeats(self) -> bool:
+        return 1 < len(self.distinct) < sum(label is not None for label in self.labels)
+
+    @property
     def is_measured(self) -> bool:
         """Whether these are fractional numbers; short ones, such as 2.1, may be class codes."""
         fractions = [text for text in map(str, self.distinct) if _FRACTION.fullmatch(text)]
@@ -63,8 +67,10 @@ class ClassColumn:
     def mirrors(self, other: "ClassColumn") -> bool:
         """Whether two columns split the rows alike, as a code and its name do."""
         pairs = {pair for pair in zip(self.labels, other.labels, strict=True) if None not in pair}
-        sides = [set(side) for side in zip(*pairs, strict=True)]
-        return len(set(map(len, [pairs, self.distinct, other.distinct, *sides]))) == 1
+        sizes = {len(set(side)) for side in zip(*pairs, strict=True)}
+        # A code may lack its name, but never the other way round.
+        named = [len(column.distinct) for column in (self, other) if column.is_text]
+        return {*sizes, *(named or [len(self.distinct), len(other.distinct)])} == {len(pairs)}
 
 
 def _parse(name: str, cells: pd.Series) -> ClassColumn:
@@ -91,8 +97,7 @@ def _is_plausible(column: ClassColumn) -> bool:
         return False
     if column.is_measured or _OTHER_WORDS.search(column_key(column.name)):
         return False
-    repeats = 1 < len(texts) < sum(label is not None for label in column.labels)
-    return column.is_named_like_classes or repeats or (column.is_text and 1 < len(texts) <= 20)
+    return column.is_named_like_classes or column.repeats or (column.is_text and 1 < len(texts) <= 20)
 
 
 def _with_names(column: ClassColumn, others: list[ClassColumn]) -> ClassColumn:
@@ -138,7 +143,8 @@ def read_class_column(attributes: pd.DataFrame, wanted: str | None, source: str)
             raise LabelError(f"'{wanted}' in {source} holds measurements, not classes: {examples}.")
         return _with_names(found[0], plausible)
     named = [column for column in plausible if column.is_named_like_classes]
-    candidates = [c for c in named if len(c.distinct) > 1] or named or plausible
+    varied = [column for column in named if len(column.distinct) > 1]
+    candidates = varied or named or [column for column in plausible if column.repeats] or plausible
     if candidates and all(a.mirrors(b) for a, b in combinations(candidates, 2)):
         twins = [c for c in plausible if not c.is_text and c.mirrors(candidates[0])]
         coded = [

@@ -1,8 +1,6 @@
 """Writing a cloud-optimised GeoTIFF window by window."""
 
 import errno
-import os
-import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -81,9 +79,7 @@ def write_cog(
             )
         _check_complete(path)
     except GDAL_ERRORS as error:
-        cause = root_cause(error)
-        if "disk space" in cause or shutil.disk_usage(path.parent).free < 1 << 24:
-            cause = os.strerror(errno.ENOSPC)
+        cause = f"the disk is full or failing ({root_cause(error)})"
         raise OSError(errno.EIO, cause, str(path)) from error
     finally:
         draft.unlink(missing_ok=True)

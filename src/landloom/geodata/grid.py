@@ -13,7 +13,7 @@ from rasterio.windows import Window
 
 Bounds = tuple[float, float, float, float]
 LON_LAT = "EPSG:4326"
-_EARTH_RADIUS = 6_371_008.8
+_EQUATOR_RADIUS, _ECCENTRICITY_SQUARED = 6_378_137.0, 0.00669437999014  # WGS 84
 
 
 @lru_cache(maxsize=256)
@@ -96,8 +96,11 @@ class Grid:
         """Return the ground length of one step along a row, at the centre of the grid."""
         middle = [self.transform @ (self.width / 2 + step, self.height / 2) for step in (0, 1)]
         lons, lats = transform_points(self.crs, LON_LAT, *zip(*middle, strict=True))
-        east = ((lons[1] - lons[0] + 180) % 360 - 180) * math.cos(math.radians(lats[0]))
-        return math.radians(math.hypot(east, lats[1] - lats[0])) * _EARTH_RADIUS
+        latitude = math.radians(lats[0])
+        flat = 1 - _ECCENTRICITY_SQUARED * math.sin(latitude) ** 2
+        east = ((lons[1] - lons[0] + 180) % 360 - 180) * math.cos(latitude)
+        north = (lats[1] - lats[0]) * (1 - _ECCENTRICITY_SQUARED) / flat
+        return math.radians(math.hypot(east, north)) * _EQUATOR_RADIUS / math.sqrt(flat)
 
     def north_angle(self) -> float:
         """Return the direction of north at the centre, in degrees clockwise from the top."""

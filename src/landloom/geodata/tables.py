@@ -101,6 +101,16 @@ def read_text(path: Path) -> str:
     return str(text)
 
 
+def _sheet_rows(book: CalamineWorkbook, name: str, *, merges: bool) -> Rows:
+    """A cell merged down a column, such as one class for many rows, is given to each row."""
+    sheet = book.get_sheet_by_name(name, load_merged_cells=merges)
+    rows = sheet.to_python(skip_empty_area=False)
+    for (top, left), (bottom, _) in sheet.merged_cell_ranges if merges else ():
+        for row in rows[top + 1 : bottom + 1]:
+            row[left : left + 1] = rows[top][left : left + 1]
+    return rows
+
+
 def _readings(path: Path, sheet: str | None) -> Iterator[tuple[str, Rows]]:
     """Yield each way to take a file as rows: its sheets by name, or its text by separator."""
     if path.suffix.lower() not in WORKBOOK_SUFFIXES:
@@ -115,7 +125,7 @@ def _readings(path: Path, sheet: str | None) -> Iterator[tuple[str, Rows]]:
         if sheet and sheet not in book.sheet_names:
             raise TableError(f"{path} has no sheet '{sheet}'. It has {listing(book.sheet_names)}.")
         for name in [sheet] if sheet else book.sheet_names:
-            yield name, book.get_sheet_by_name(name).to_python(skip_empty_area=False)
+            yield name, _sheet_rows(book, name, merges=path.suffix.lower() != ".ods")
     except CalamineError as error:
         raise TableError(f"{path} cannot be read as a spreadsheet: {error}.") from error
 

@@ -30,7 +30,7 @@ def demo(folder: StrPath = "landloom-demo", *, execution: Execution | None = Non
                 shutil.copyfile(path, outputs.claim(target))
     return classify(
         folder / "imagery",
-        folder / "training.geojson",
+        folder / "model-labelled.geojson",
         folder / "map.tif",
         legend=folder / "legend.csv",
         confidence=folder / "confidence.tif",
