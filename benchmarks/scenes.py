@@ -32,7 +32,7 @@ class Scene(NamedTuple):
         return cls(name, values[:, :, columns], image.bands, image.grid.part(window))
 
     def file(self, side=None):
-        """Return a tiled, deflated GeoTIFF of the scene, mirrored to a square if `side` is given."""
+        """Return the scene as a tiled, deflated GeoTIFF; given a side, mirrored to a square."""
         path = WORK / f"{self.name}-{side or 'plain'}.tif"
         if path.exists():
             return path

@@ -119,7 +119,7 @@ def test_ranks_are_those_of_a_binary_search(thresholds, others):
 def test_sorting_keeps_each_valid_pixel_once_and_brings_like_together():
     random = np.random.default_rng(0)
     ranks, valid = random.integers(0, 1000, (2, 50_000), "uint16"), random.random(50_000) < 0.8
-    order = similar_together(ranks, np.ones(2), valid, 512)
+    order = np.argsort(similar_together(ranks, np.ones(2), valid, 512))[: valid.sum()]
     np.testing.assert_array_equal(np.sort(order), np.flatnonzero(valid))
     assert np.abs(np.diff(ranks[:, order].astype(int))).mean() < 333 / 5
 

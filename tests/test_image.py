@@ -119,7 +119,8 @@ def test_mixed_resolutions_types_and_nodata_land_on_the_finest_grid(tmp_path):
     expected[:, 0] = expected[50, 50] = expected[6:8, 9:11] = False
     np.testing.assert_array_equal(valid, expected)
     for window in (Window(7, 3, 31, 17), Window(8, 4, 1, 1)):
-        np.testing.assert_array_equal(image.read(window).values, values[(..., *window.toslices())])
+        part = image.read(window)
+        assert (part.values == values[(..., *window.toslices())])[:, part.valid].all()
 
 
 def test_a_wider_finer_elevation_model_does_not_set_the_grid(tmp_path, scene):

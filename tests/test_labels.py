@@ -182,7 +182,7 @@ def test_codes_take_their_names_from_the_column_beside_them(scene):
 @pytest.mark.parametrize(
     ("columns", "wanted", "cause"),
     [
-        ({"class_2019": CLASSES, "class_2020": CLASSES[1:] + ["crop"]}, None, r"'class_2019' \(crop, forest, water\), 'class_2020'.*--column"),
+        ({"class_2019": CLASSES, "class_2020": [*CLASSES[1:], "crop"]}, None, r"'class_2019' \(crop, forest, water\), 'class_2020'.*--column"),
         ({"class": CLASSES, "code": [1] * 6 + [2] * 3}, None, "code 1 of 'code' stands for several classes.*crop, forest"),
         ({"class": CLASSES}, "cover", "no column 'cover'. It has class"),
         ({"ndvi": np.linspace(0.1, 0.93, 9)}, "ndvi", "measurements"),
@@ -228,7 +228,7 @@ def test_everything_dropped_or_repaired_is_counted(tmp_path):
         "Repaired 1 label with a faulty outline (feature 12).",
         "Dropped 1 label drawn as a line, or with no area (feature 13).",
         "Dropped 2 labels off the image (features 11, 17).",
-        "Used the one pixel under each of 1 label smaller than a pixel (feature 15).",
+        "Took 1 label smaller than a pixel as a point (feature 15).",
         "Dropped 20 pixels on nodata (feature 1).",
         "Dropped 50 pixels in conflict between classes (features 2, 10).",
         "No usable pixels are left of ice, so the map cannot show that.",

@@ -74,7 +74,7 @@ class Forest(Method):
         # scikit-learn keeps every class's count at every node, so trees are grown in batches and
         # made compact. Drawing from one generator gives the trees of a single run.
         batch = max(1, _BATCH_BYTES // (len(values) * (64 + 8 * classes)))
-        workers = execution.workers if len(values) > 2000 else 1  # threads slow small trees down
+        workers = execution.workers if len(values) > 3000 else 1  # threads slow small trees down
         grown: list[Tree] = []
         votes = np.zeros((len(values), classes * self.out_of_bag), np.uint16)
         while len(grown) < self.trees:

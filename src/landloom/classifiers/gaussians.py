@@ -6,8 +6,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from landloom.classifiers.compiling import kernel
 from landloom.classifiers.masks import rows
-from landloom.classifiers.rule import Decision, kernel
+from landloom.classifiers.rule import Decision
 
 _CHUNK = 256
 _NO_SPREAD = 1e-10  # of the largest variance; float32's rounding is about 1e-14
@@ -93,10 +94,8 @@ def _score(chunk: Any, whitener: Any, centre: Any, offset: float, part: Any, sco
 
 
 @kernel
-def _decide(
-    pixels: Any, model: Any, chunk: Any, scores: Any, spare: Any, winners: Any, gaps: Any
-) -> None:
-    whiteners, centres, offsets = model
+def _decide(pixels: Any, model: Any, scratch: Any, winners: Any, gaps: Any) -> None:
+    (whiteners, centres, offsets), (chunk, scores, spare) = model, scratch
     part, best = spare[0], spare[1]
     for start in range(0, len(winners), _CHUNK):
         chosen = winners[start : start + _CHUNK]
@@ -160,10 +159,10 @@ class Gaussians:
     ) -> Decision:
         classes, bands = self.shape
         centres = np.einsum("cdb,cb->cd", self.whiteners, self.means)
-        scratch = (rows(count, np.float64, _CHUNK) for count in (bands, classes, 2))
+        scratch = tuple(rows(count, np.float64, _CHUNK) for count in (bands, classes, 2))
         winners = np.zeros(len(valid), np.uint16)
         gaps = np.empty((classes * probabilities, len(valid)), np.float32)
-        _decide(pixels, (self.whiteners, centres, self.log_determinants), *scratch, winners, gaps)
+        _decide(pixels, (self.whiteners, centres, self.log_determinants), scratch, winners, gaps)
         if not probabilities:
             return Decision(winners, None)
         gaps[:, ~valid] = 0

@@ -75,9 +75,7 @@ class ShapePixels:
         is_polygon = (shapely.get_dimensions(parts) == 2) & self.placed[owners]
         is_point = shapely.get_dimensions(parts) == 0
         is_tiny = is_polygon & ~self.having(owners[is_polygon & _holds_a_centre(parts)])[owners]
-        self.note(
-            "Used the one pixel under each of {} smaller than a pixel", self.having(owners[is_tiny])
-        )
+        self.note("Took {} smaller than a pixel as a point", self.having(owners[is_tiny]))
         points = shapely.point_on_surface(parts[is_point | is_tiny])
         self._cells = np.floor(shapely.get_coordinates(points)).astype(np.int64)
         self._cell_owners = owners[is_point | is_tiny]

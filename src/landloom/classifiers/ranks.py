@@ -9,16 +9,17 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from landloom.classifiers.rule import kernel
+from landloom.classifiers.compiling import kernel
 
 MOST_THRESHOLDS = 2**16 - 1
 _BUCKETS_PER_THRESHOLD = 8
 
 
 @kernel
-def _look_up(values: NDArray[Any], table: NDArray[np.uint16], ranks: NDArray[np.uint16]) -> None:
-    for i in range(len(values)):
-        ranks[i] = table[values[i]]
+def look_up(keys: NDArray[Any], table: NDArray[Any], found: NDArray[Any]) -> None:
+    """Do `found[:] = table[keys]`, without NumPy's conversion and checks of the unsigned keys."""
+    for i in range(len(keys)):
+        found[i] = table[keys[i]]
 
 
 @kernel
@@ -56,12 +57,12 @@ class Ranker:
             self._tables[values.dtype] = table
         if is_float:
             scaling, starts, padded, step = self._tables[values.dtype]
-            buckets = np.empty_like(ranks)
+            buckets = np.empty(len(values), np.uint16)
             _bucket(values, scaling, buckets)
-            _look_up(buckets, starts, ranks)
+            look_up(buckets, starts, ranks)
             _search(values, padded, step, ranks)
         else:
-            _look_up(values.view(f"u{values.itemsize}"), self._tables[values.dtype], ranks)
+            look_up(values.view(f"u{values.itemsize}"), self._tables[values.dtype], ranks)
 
     def _integer_table(self, dtype: np.dtype[Any]) -> NDArray[np.uint16]:
         every = np.arange(256**dtype.itemsize, dtype=f"u{dtype.itemsize}").view(dtype)

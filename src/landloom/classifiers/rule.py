@@ -1,19 +1,9 @@
 """What a trained classifier is: arrays, and a way to decide pixels with them."""
 
-from collections.abc import Callable
-from typing import Any, ClassVar, NamedTuple, Protocol, TypeVar
+from typing import Any, ClassVar, NamedTuple, Protocol
 
-import numba
 import numpy as np
 from numpy.typing import NDArray
-
-F = TypeVar("F", bound=Callable[..., Any])
-
-
-def kernel(function: F) -> F:
-    """Compile a hot loop once per machine. It runs without the GIL, and must not allocate."""
-    # Without the runtime, arrays are not reference-counted, which dominates short calls.
-    return numba.njit(cache=True, nogil=True, error_model="numpy", _nrt=False)(function)
 
 
 class Decision(NamedTuple):

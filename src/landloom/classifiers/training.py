@@ -2,7 +2,7 @@
 
 from collections import Counter
 from contextlib import ExitStack, closing
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -78,16 +78,36 @@ class _Pixels(NamedTuple):
     values: NDArray[Any]
 
 
-class _Account(NamedTuple):
-    """Pixels by class, and the features that the good, empty and disputed ones came from."""
+@dataclass
+class _Tally:
+    """Pixels of one fate, by class, and the features that they came from."""
 
-    usable: Counter[int]
-    on_nodata: Counter[int]
-    disputed: Counter[int]
-    used_features: set[int]
-    empty_features: set[int]
-    disputing_features: set[int]
-    overlaps: set[tuple[int, int]]
+    pixels: Counter[int] = field(default_factory=Counter)
+    features: set[int] = field(default_factory=set)
+
+
+@dataclass
+class _Account:
+    """What became of the labelled pixels, and which features of one class share some."""
+
+    usable: _Tally = field(default_factory=_Tally)
+    on_nodata: _Tally = field(default_factory=_Tally)
+    disputed: _Tally = field(default_factory=_Tally)
+    overlaps: set[tuple[int, int]] = field(default_factory=set)
+
+    @property
+    def tallies(self) -> tuple[_Tally, _Tally, _Tally]:
+        return self.usable, self.on_nodata, self.disputed
+
+    @property
+    def available(self) -> int:
+        return self.usable.pixels.total()
+
+    def add(self, other: "_Account") -> None:
+        for ours, theirs in zip(self.tallies, other.tallies, strict=True):
+            ours.pixels += theirs.pixels
+            ours.features |= theirs.features
+        self.overlaps |= other.overlaps
 
 
 def _drawn(places: Integers, codes: Integers, total: int, most: int, seed: int) -> NDArray[Any]:
@@ -123,10 +143,11 @@ def _gather(
     usable = ~empty & ~disputed
     shared = usable & (features != rivals)
     account = _Account(
-        *(count_codes(codes[kind]) for kind in (usable, empty, disputed)),
-        *({*np.union1d(features[k], rivals[k]).tolist()} for k in (usable, empty, disputed)),
-        set(zip(features[shared].tolist(), rivals[shared].tolist(), strict=True)),
-    )  # type: ignore[call-arg]
+        overlaps=set(zip(features[shared].tolist(), rivals[shared].tolist(), strict=True))
+    )
+    for tally, fate in zip(account.tallies, (usable, empty, disputed), strict=True):
+        tally.pixels += count_codes(codes[fate])
+        tally.features.update(np.union1d(features[fate], rivals[fate]).tolist())
     places, kept = rows * reader.image.grid.width + columns, np.flatnonzero(usable)
     kept = kept[_drawn(places[kept], codes[kept], len(kept), most, seed)]
     values = pixels.values[:, rows[kept] - top, columns[kept] - left].T
@@ -162,7 +183,7 @@ def collect_training(
     if max_pixels < 100:
         raise OptionError(f"At least 100 training pixels must be allowed, not {max_pixels}.")
     execution, parts = execution or Execution(), []
-    account = _Account(Counter(), Counter(), Counter(), set(), set(), set(), set())
+    account = _Account()
     with ExitStack() as stack:
         source: ShapePixels | RasterPixels
         if isinstance(labels, ShapeLabels):
@@ -179,37 +200,37 @@ def collect_training(
         ):
             if found:
                 parts.append(found[0])
-                for total, addition in zip(account, found[1], strict=True):
-                    total.update(addition)  # type: ignore[arg-type]
+                account.add(found[1])
             if sum(len(part.places) for part in parts[1:]) > max_pixels:
-                parts = [_merge(parts, account.usable.total(), max_pixels, seed)]
+                parts = [_merge(parts, account.available, max_pixels, seed)]
     notes = _explain(source, account)
-    pixels = _merge(parts, account.usable.total(), max_pixels, seed)
+    pixels = _merge(parts, account.available, max_pixels, seed)
     return _finish(pixels, source, account, image.grid, notes)
 
 
 def _explain(source: ShapePixels | RasterPixels, account: _Account) -> list[str]:
     """Put the losses into words, and stop if they leave fewer than two classes."""
-    legend, lost = source.legend, set(account.on_nodata) | set(account.disputed)
-    notes = source.notes
-    for count, features, why in (
-        (account.on_nodata.total(), account.empty_features, "on nodata"),
-        (account.disputed.total(), account.disputing_features, "in conflict between classes"),
+    legend, notes, kept = source.legend, source.notes, account.usable.pixels
+    labelled = {code for tally in account.tallies for code in tally.pixels}
+    for tally, why in (
+        (account.on_nodata, "on nodata"),
+        (account.disputed, "in conflict between classes"),
     ):
-        where = ""
-        if isinstance(source, ShapePixels):
-            where = f" ({source.features.which(source.having(features))})"
-        notes += [f"Dropped {counted(count, 'pixel')} {why}{where}."] * (count > 0)
+        if count := tally.pixels.total():
+            where = ""
+            if isinstance(source, ShapePixels):
+                where = f" ({source.features.which(source.having(tally.features))})"
+            notes.append(f"Dropped {counted(count, 'pixel')} {why}{where}.")
     if isinstance(source, ShapePixels):
-        seen = account.used_features | account.empty_features | account.disputing_features
-        unseen = source.having(source.owners) & ~source.having(seen)
+        seen = source.having(index for tally in account.tallies for index in tally.features)
+        unseen = source.having(source.owners) & ~seen
         source.note("Got no pixel from {} too thin, or covered by others", unseen)
-        lost |= set(source.codes.tolist())
-    if unmapped := sorted(lost - set(account.usable)):
+        labelled |= set(source.codes.tolist())
+    if unmapped := sorted(labelled - set(kept)):
         names = listing(legend.title(code) for code in unmapped)
         notes.append(f"No usable pixels are left of {names}, so the map cannot show that.")
-    if len(account.usable) < 2:
-        have = [f"only one class, '{legend.title(code)}'" for code in account.usable]
+    if len(kept) < 2:
+        have = [f"only one class, '{legend.title(code)}'" for code in kept]
         problem = f"The labels give {have[0] if have else 'no usable pixel'}"
         raise LabelError(" ".join([f"{problem}; a map needs at least two classes.", *notes]))
     return notes
@@ -224,9 +245,9 @@ def _finish(
 ) -> TrainingData:
     outlines, owners = np.empty(0, object), np.empty(0, np.intp)
     if isinstance(source, ShapePixels):
-        used = source.having(account.used_features)[source.owners]
+        used = source.having(account.usable.features)[source.owners]
         outlines, owners = source.polygons[used], source.owners[used]
-    available = account.usable.total()
+    available = account.available
     if len(pixels.codes) < available:
         notes.append(f"Trained on a random {len(pixels.codes):,} of {available:,} labelled pixels.")
     return TrainingData(

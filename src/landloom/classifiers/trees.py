@@ -10,12 +10,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from landloom.classifiers.masks import BLOCK
-from landloom.classifiers.ranks import MOST_THRESHOLDS, Ranker
+from landloom.classifiers.ranks import MOST_THRESHOLDS, Ranker, look_up
 from landloom.classifiers.rule import Decision
-from landloom.classifiers.similarity import similar_together
+from landloom.classifiers.similarity import scatter, similar_together
 from landloom.classifiers.voting import GROUP, LEAF, Program, vote
 
 MAX_TREES = 10_000
+_CELL = 3000
 _WORTH_SORTING = 40  # splits a tree; a block visits most of a smaller one, sorted or not
 
 
@@ -98,7 +99,8 @@ class Trees:
         moved = [
             t.children + root * (t.children >= 0) for t, root in zip(trees, roots, strict=True)
         ]
-        band, threshold = (np.concatenate([tree[part] for tree in trees]) for part in (0, 1))
+        band = np.concatenate([tree.band for tree in trees])
+        threshold = np.concatenate([tree.threshold for tree in trees])
         return cls(band, threshold, np.concatenate(moved), roots, np.array([classes, bands], "i4"))
 
     @property
@@ -147,15 +149,22 @@ class Trees:
         self, pixels: NDArray[Any], valid: NDArray[np.bool_], *, probabilities: bool = False
     ) -> Decision:
         program, rankers, weights = self._compiled
-        ranks = np.empty((len(rankers), len(valid)), np.uint16)
-        for row, (band, ranker) in zip(ranks, rankers, strict=True):
+        size, count = len(valid), int(np.count_nonzero(valid))
+        # An odd number of blocks keeps the rows out of each other's cache sets.
+        ranks = np.empty((1 + len(rankers), (size // BLOCK + 1 | 1) * BLOCK), np.uint16)
+        for row, (band, ranker) in zip(ranks[1:], rankers, strict=True):
             ranker.rank(pixels[band], row)
-        if len(self.band) > _WORTH_SORTING * len(self.roots):
-            order = similar_together(ranks, weights, valid, BLOCK)
+        large = len(self.band) > _WORTH_SORTING * len(self.roots)
+        if not large and count > 0.8 * size:
+            winners, votes = vote(program, ranks[1:], size, every_vote=probabilities)
+            winners, votes = winners[:size], votes[:, :size]
         else:
-            order = np.arange(len(valid), dtype=np.uint32)
-            order = order if valid.all() else order[valid]
-        winners = np.zeros(len(valid), np.uint16)
-        shares = np.zeros((self.shape[0] * probabilities, len(valid)), np.float32)
-        vote(program, ranks, order, winners, shares)
+            places = similar_together(ranks[1:], weights, valid, _CELL if large else size + 1)
+            for source, target in zip(ranks[1:], ranks, strict=False):
+                scatter(source, places, target)
+            found, totals = vote(program, ranks[:-1], count, every_vote=probabilities)
+            winners, votes = np.empty(size, np.uint16), np.empty((len(totals), size), np.uint16)
+            for source, target in zip([found, *totals], [winners, *votes], strict=True):
+                look_up(places, source, target)
+        shares = np.divide(votes, len(self.roots), dtype=np.float32)
         return Decision(winners, shares if probabilities else None)

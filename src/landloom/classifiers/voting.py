@@ -10,13 +10,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from landloom.classifiers import masks
+from landloom.classifiers.compiling import kernel
 from landloom.classifiers.masks import BLOCK, add_where, anybody, load, nobody, store, without_bit
-from landloom.classifiers.rule import kernel
 
 GROUP = 15
 """The most trees walked together; their votes fit in four bits."""
 LEAF = 1 << 31
-# A level of a group's walk has at most one branch for each pixel in each tree, and its two children.
+# A level of a group's walk has at most a branch for each pixel in each tree, and two children each.
 _LEVEL = 2 * GROUP * BLOCK
 _U = np.uint64  # an unsigned index spares Numba its check for negative ones
 
@@ -46,7 +46,7 @@ class Program(NamedTuple):
 
 
 @kernel
-def _tabulate(table: Any, start: int, ranks: Any, row: int, lowest: int, bits: int) -> None:
+def _tabulate(table: Any, start: int, ranks: Any, row: int, lowest: Any, bits: int) -> None:
     """Fill in the masks for one digit, doubling the table with each of its bits."""
     store(table, start, without_bit(ranks, row, 0))
     for bit in range(bits):
@@ -131,17 +131,14 @@ def _still_open(votes: Any, standing: Any, remaining: Any) -> Any:
 
 
 @kernel
-def _vote(program: Any, scratch: Any, ranks: Any, order: Any, winners: Any, shares: Any) -> None:
-    block_ranks, table, branches, lists, reached, votes, standing = scratch
+def _vote(program: Any, scratch: Any, ranks: Any, count: int, winners: Any, totals: Any) -> None:
+    table, branches, lists, reached, votes, standing = scratch
     digits, splits, roots, group, _, classes = program
-    for start in range(0, len(order), BLOCK):
-        block = order[start : start + BLOCK]
+    for start in range(0, count, BLOCK):
         for row in range(len(digits)):
-            source, gathered = ranks[row], block_ranks[row]
-            for i in range(len(block)):
-                gathered[i] = source[block[i]]
-            _tabulate(table, digits[row, 0], block_ranks, row, np.int64(0), digits[row, 1])
-            _tabulate(table, digits[row, 2] + 1, block_ranks, row, digits[row, 1], digits[row, 3])
+            block = (row * ranks.shape[1] + start) // BLOCK
+            _tabulate(table, digits[row, 0], ranks, block, np.int64(0), digits[row, 1])
+            _tabulate(table, digits[row, 2] + 1, ranks, block, digits[row, 1], digits[row, 3])
         for label in range(classes):
             for i in range(BLOCK):
                 votes[label, i] = 0
@@ -154,36 +151,29 @@ def _vote(program: Any, scratch: Any, ranks: Any, order: Any, winners: Any, shar
             _walk(splits, table, branches, lists, trees, reached)
             _tally(reached, trees, votes)
             remaining = len(roots) - first - trees
-            if not remaining or (2 * remaining < len(roots) and not len(shares)):
+            if not remaining or (2 * remaining < len(roots) and not len(totals)):
                 undecided = _still_open(votes, standing, np.uint16(remaining))
                 if not anybody(undecided):
                     break
-        for i in range(len(block)):
-            winners[block[i]] = standing[0, i]
-        for label in range(len(shares)):
-            for i in range(len(block)):
-                shares[label, block[i]] = votes[label, i] / len(roots)
+        for i in range(BLOCK):
+            winners[_U(start + i)] = standing[0, i]
+        for label in range(len(totals)):
+            for i in range(BLOCK):
+                totals[label, _U(start + i)] = votes[label, i]
 
 
 def vote(
-    program: Program,
-    ranks: NDArray[np.uint16],
-    order: NDArray[np.uint32],
-    winners: NDArray[np.uint16],
-    shares: NDArray[np.float32],
-) -> None:
-    """Fill in the pixels listed in `order`: the class with most votes, the first on a tie.
+    program: Program, ranks: NDArray[np.uint16], count: int, *, every_vote: bool
+) -> tuple[NDArray[np.uint16], NDArray[np.uint16]]:
+    """Return each pixel's class with most votes, the first on a tie, and the votes.
 
     Args:
         program: The forest.
-        ranks: (rows, pixels).
-        order: The pixels to decide; the more alike its neighbours, the quicker.
-        winners: (pixels,).
-        shares: (classes, pixels) for each class's share of the votes; with no rows, voting may
-            stop early.
+        ranks: (rows, pixels), in whole blocks. The more alike a block's pixels, the quicker.
+        count: How many of the first pixels to decide.
+        every_vote: Whether to count all votes (classes, pixels), rather than stop when sure.
     """
     scratch = (
-        masks.rows(len(ranks), np.uint16, BLOCK),
         masks.rows(program.table_rows),
         masks.rows(2 * _LEVEL),
         np.empty((4, 2 * _LEVEL + 80), np.uint32),  # the padding spreads rows over cache sets
@@ -191,4 +181,7 @@ def vote(
         masks.rows(program.classes, np.uint16, BLOCK),
         masks.rows(4, np.uint16, BLOCK),
     )
-    _vote(tuple(program), scratch, ranks, order, winners, shares)
+    winners = np.zeros(ranks.shape[1], np.uint16)
+    votes = np.zeros((program.classes * every_vote, ranks.shape[1]), np.uint16)
+    _vote(tuple(program), scratch, ranks, count, winners, votes)
+    return winners, votes

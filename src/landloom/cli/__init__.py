@@ -1,9 +1,11 @@
 """The command line. Commands only parse, call and present, and import their verb when they run."""
 
+import atexit
 import gc
 import os
 import signal
 import sys
+from contextlib import suppress
 from pathlib import Path
 from typing import Annotated, NoReturn
 
@@ -57,20 +59,36 @@ class _Stopped(BaseException):
     pass
 
 
+def _run() -> int:
+    try:
+        app(prog_name="landloom")
+    except SystemExit as end:
+        return int(end.code or 0)
+    except LandloomError as error:
+        print(f"Error: {error}", file=sys.stderr)
+    except _Stopped as stop:
+        print("Interrupted. No unfinished file was left.", file=sys.stderr)
+        return 128 + stop.args[0]
+    return 1
+
+
+def _leave(status: int) -> NoReturn:
+    for stream in (sys.stdout, sys.stderr):
+        with suppress(OSError):
+            stream.flush()
+    os._exit(status)
+
+
 def main() -> None:
     """Run a command; a failure that is the input's fault ends in one line, with no traceback."""
-    # Collecting garbage while the libraries load, and again at exit, is a fifth of a short run.
+    # Collecting garbage while the libraries load, and taking them apart at exit, would be a fifth
+    # of a short run. Exit handlers run last to first, so the libraries' own still do.
     gc.set_threshold(500_000)
+    status = 1
+    atexit.register(lambda: _leave(status))
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, _stop)
     if not sys._xoptions:  # Python's own diagnostics, such as -X importtime, print from C too
         _silence_c_libraries()
-    try:
-        app(prog_name="landloom")
-    except LandloomError as error:
-        sys.exit(f"Error: {error}")
-    except _Stopped as stop:
-        print("Interrupted. No unfinished file was left.", file=sys.stderr)
-        sys.exit(128 + stop.args[0])
-    finally:
-        gc.freeze()
+    status = _run()
+    sys.exit(status)

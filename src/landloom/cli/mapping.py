@@ -53,7 +53,7 @@ def demo(
     print(
         "\nThe training polygons are model-labelled; the imagery's credits are in CREDITS.md.\n"
         f"To make the same map yourself, in {folder}:\n"
-        "  landloom classify imagery --labels model-labelled.geojson --legend legend.csv -o mine.tif"
+        "  landloom classify imagery --labels model-labelled.geojson --legend legend.csv -o my.tif"
     )
     if serve and sys.stdout.isatty():
         import webbrowser

@@ -97,7 +97,9 @@ def _is_plausible(column: ClassColumn) -> bool:
         return False
     if column.is_measured or _OTHER_WORDS.search(column_key(column.name)):
         return False
-    return column.is_named_like_classes or column.repeats or (column.is_text and 1 < len(texts) <= 20)
+    return (
+        column.is_named_like_classes or column.repeats or (column.is_text and 1 < len(texts) <= 20)
+    )
 
 
 def _with_names(column: ClassColumn, others: list[ClassColumn]) -> ClassColumn:

@@ -18,7 +18,7 @@ _LARGEST_PLAIN_DRAFT = 1 << 29
 
 
 def _check_complete(path: Path) -> None:
-    """rasterio drops errors met while closing, and GDAL reads a missing tile as nodata."""
+    """Rasterio drops errors met while closing, and GDAL reads a missing tile as nodata."""
     size = path.stat().st_size
     with rasterio.open(path) as dataset:
         for (row, column), _ in dataset.block_windows(1):

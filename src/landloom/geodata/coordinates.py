@@ -100,7 +100,9 @@ def table_geometry(table: Table, columns: Sequence[str], name: str) -> NDArray[A
     """Return a geometry for each row, or None where its place is left empty."""
     if len(columns) == 2:
         x, y = (_numbers(table, column, name) for column in columns)
-        return np.where(np.isnan(x + y), None, shapely.points(x, y))
+        points = shapely.points(x, y)
+        points[np.isnan(x + y)] = None
+        return points
     texts = table.column(columns[0])
     parsers = (shapely.from_geojson if text[:1] == "{" else shapely.from_wkt for text in texts)
     shapes = [parse(text, on_invalid="ignore") for parse, text in zip(parsers, texts, strict=True)]

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -54,7 +54,7 @@ class RasterLabels:
 
 
 Labels = ShapeLabels | RasterLabels
-LabelSource = Labels | StrPath | pd.DataFrame
+LabelSource: TypeAlias = Labels | StrPath | pd.DataFrame
 
 
 def read_labels(
@@ -100,9 +100,9 @@ def _classed(features: Features, wanted: str | None, path: Path | None) -> Shape
     unplaced = shapely.is_missing(features.shapes) | shapely.is_empty(features.shapes)
     unlabelled = np.array([label is None for label in column.labels]) & ~unplaced
     notes = [
-        f"Dropped {counted(int(lacking.sum()), 'label')} with no {what} ({features.which(lacking)})."
-        for what, lacking in (("coordinates", unplaced), ("class", unlabelled))
-        if lacking.any()
+        f"Dropped {counted(int(lacks.sum()), 'label')} with no {what} ({features.which(lacks)})."
+        for what, lacks in (("coordinates", unplaced), ("class", unlabelled))
+        if lacks.any()
     ]
     if column.respelled:
         spellings = listing(f"'{text}'" for text in column.respelled)

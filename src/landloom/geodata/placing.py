@@ -103,7 +103,7 @@ def repair(shapes: Shapes) -> tuple[Shapes, NDArray[np.bool_]]:
 
 
 def simple_parts(shapes: Shapes) -> tuple[Shapes, NDArray[np.intp]]:
-    """Split multi-part shapes and collections; return the parts and the index of each one's shape."""
+    """Split multi-part shapes and collections; return the parts, and each one's shape's index."""
     owners = np.arange(len(shapes))
     while (shapely.get_type_id(shapes) >= shapely.GeometryType.MULTIPOINT).any():
         shapes, parents = shapely.get_parts(shapes, return_index=True)

@@ -42,9 +42,12 @@ def is_missing(text: str) -> bool:
 
 
 def whole_number(text: str) -> int | None:
-    """Return the integer in '3', '03', '3.0' or '3,0', and otherwise None."""
-    found = re.fullmatch(r"([+-]?\d{1,18})(?:[.,](?:0{1,2}|0{4,}))?", text.replace("−", "-"))
-    return int(found[1]) if found else None
+    """Return the integer in '3', '03', '3.0', '3,0' or '3E+00'; '3,000' is ambiguous."""
+    text = text.replace("−", "-")
+    if found := re.fullmatch(r"([+-]?\d{1,18})(?:[.,](?:0{1,2}|0{4,}))?", text):
+        return int(found[1])
+    scientific = re.fullmatch(r"[+-]?\d(\.\d+)?[eE][+-]\d\d?", text) and float(text).is_integer()
+    return int(float(text)) if scientific else None
 
 
 def cell_text(value: Any) -> str:

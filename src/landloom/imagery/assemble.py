@@ -71,9 +71,12 @@ def _list_files(
     paths: list[StrPath] = []
     notes: list[str] = []
     for item in [source] if isinstance(source, str | os.PathLike) else source:
-        inside, remarks = imagery_in(Path(item), exclude) if Path(item).is_dir() else ([item], [])
-        paths += inside
-        notes += remarks
+        if Path(item).is_dir():
+            inside, remarks = imagery_in(Path(item), exclude)
+            paths += inside
+            notes += remarks
+        else:
+            paths.append(item)
     if not 0 < len(paths) <= MAX_FILES:
         raise OptionError(f"An image is made of 1 to {MAX_FILES:,} files, not {len(paths):,}.")
     # Absolute, so that the image still reads after a change of directory.

@@ -12,11 +12,12 @@ from landloom.geodata.rasters import open_raster, probe
 from landloom.imagery.names import band_in_name, natural_order, numbered_band
 
 # A file of the first kind that does not open is a damaged band; one of the second is just a file.
-_ALWAYS_RASTER = frozenset(".tif .tiff .jp2 .img .vrt".split())
-_MAYBE_RASTER = frozenset(
-    ".asc .bil .bin .bip .bsq .dat .dem .envi .ers .gpkg .grd .h5 .hdf .hgt .jpeg .jpg .kea .nc "
-    ".ntf .pix .png .rst .sdat .webp".split()
-) | {""}
+_ALWAYS_RASTER = {".tif", ".tiff", ".jp2", ".img", ".vrt"}
+_MAYBE_RASTER = {
+    "",
+    *".asc .bil .bin .bip .bsq .dat .dem .envi .ers .gpkg .grd .h5 .hdf .hgt .jpeg .jpg".split(),
+    *".kea .nc .ntf .pix .png .rst .sdat .webp".split(),
+}
 _NOT_MEASUREMENTS = re.compile(
     r"(?<![a-z])(scl|qa|qa60|bqa|tci|aot|wvp|pvi|msk|mask|fmask|udm|udm2|preview|thumb|thumbnail"
     r"|quicklook|overview)(?![a-z])",

@@ -54,7 +54,8 @@ def _described(raster: Raster) -> list[str] | None:
 def _own_names(raster: Raster) -> list[str] | None:
     if len(raster.bands) > 1:
         return _described(raster)
-    name = numbered_band(raster.path) or (_described(raster) or [band_in_name(raster.path)])[0]
+    described = (_described(raster) or [""])[0]
+    name = numbered_band(raster.path) or described or band_in_name(raster.path)
     return [name] if name else None
 
 
@@ -82,8 +83,8 @@ def name_bands(rasters: Sequence[Raster]) -> list[list[str] | None]:
     for index, label in zip(unclear, labels, strict=True):
         count, names = len(rasters[index].bands), own[index]
         if count == 1:
-            known = not names or band_key(names[0]) in band_key(label)
-            own[index] = [label if known or not names else f"{label}_{names[0]}"]
+            known = names and band_key(names[0]) in band_key(label)
+            own[index] = [f"{label}_{names[0]}" if names and not known else label]
         elif names or len(unclear) > 1:
             own[index] = [f"{label}_{name}" for name in names or range(1, count + 1)]
     return own

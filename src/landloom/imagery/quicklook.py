@@ -43,7 +43,7 @@ def _thinned(reader: ImageReader, extent: Window, step: int, window: Window) -> 
 
 
 def quicklook(image: Image, extent: Window, side: int, execution: Execution) -> Quicklook:
-    """Show part of an image, in natural colour where its bands' names allow, at most `side` wide."""
+    """Show part of an image within `side` pixels, in natural colour if its bands' names allow."""
     bands, step = _display_bands(image), math.ceil(max(extent.width, extent.height) / side)
     chosen = image.select(bands)
     values = np.empty((3, math.ceil(extent.height / step), math.ceil(extent.width / step)), "f4")

@@ -24,9 +24,7 @@ _CUSTOMARY = {
     "bare|barren|soil|rock|dry|suelo": "#b3a69a",
     r"snow|ice\b|glaci|nieve|neige": "#eef4fb",
 }
-_PREFERRED = (
-    "#e69f00 #56b4e9 #009e73 #f0e442 #882255 #d55e00 #cc79a7 #332288 #999933 #88ccaa #555555"
-).split()
+_PREFERRED = "#e69f00 #56b4e9 #882255 #f0e442 #009e73 #d55e00 #cc79a7 #332288 #999933".split()
 _CLEARLY_APART = 55.0
 
 

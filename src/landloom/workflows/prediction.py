@@ -25,6 +25,8 @@ from landloom.workflows.progress import running
 if TYPE_CHECKING:
     from landloom.geodata.boundary import Boundary
 
+_MOST_SAMPLES = 1000
+
 
 @dataclass(frozen=True, repr=False)
 class MapResult:
@@ -117,7 +119,8 @@ class MapWriter:
     ) -> MapResult:
         """Map an image that has the model's bands in the model's order."""
         extent = boundary.extent if boundary else image.grid.window
-        grid, counts, samples = image.grid.part(extent), np.zeros(len(model.codes), np.int64), []
+        grid, counts = image.grid.part(extent), np.zeros(len(model.codes), np.int64)
+        samples: list[Any] = []
         with image.open() as reader, self._datasets(model, image, grid, execution.workers) as files:
             inside = boundary.inside if boundary else None
             work = WindowMapper(
@@ -128,7 +131,8 @@ class MapWriter:
             with map_windows(work, plan, execution, stage="Mapping") as results:
                 for window, mapped in results:
                     counts += mapped.counts
-                    samples += [mapped.sample] * (len(samples) < 1000 and len(mapped.sample) > 0)
+                    if len(mapped.sample) and len(samples) < _MOST_SAMPLES:
+                        samples.append(mapped.sample)
                     for kind, dataset in files.items():
                         dataset.write(getattr(mapped, kind), window=relative(window, extent))
             if not samples:

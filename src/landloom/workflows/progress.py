@@ -11,7 +11,7 @@ from landloom.geodata.windows import Execution
 
 @contextmanager
 def running(execution: Execution | None) -> Iterator[Execution]:
-    """Set up a verb's run, with a bar if someone is watching and nothing else takes the progress."""
+    """Set up a verb's run, with a bar if someone is watching and nothing else takes progress."""
     execution = execution or Execution()
     with gdal_settings():
         if execution.progress or not (sys.stderr.isatty() or "ipykernel" in sys.modules):
