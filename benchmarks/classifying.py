@@ -22,7 +22,7 @@ import landloom
 from landloom.classifiers.training import collect_training
 
 MAP, PEER_MAP = WORK / "map.tif", WORK / "peer.tif"
-PART, TINY = 3072, 64
+PART, TINY = 2048, 64
 
 
 class Job:
@@ -84,7 +84,7 @@ def predicting(image, model):
 
 
 def versus(seconds, ours):
-    return f"{seconds:.3g} s, **{seconds / ours.seconds:.1f}×**"
+    return f"{seconds:,.{2 if seconds < 10 else 0}f} s, **{seconds / ours.seconds:.1f}×**"
 
 
 def forests():
@@ -145,7 +145,7 @@ def wide():
         scene = gewata.widened(bands) if bands else gewata
         job = Job("wide", scene, scene.points("wide", codes, 10_000))
         run(*job.ours(TINY))
-        ours, script = race([job.ours(side), job.script(side)])
+        (ours,), script = race([job.ours(side)]), run(*job.script(side))
         row(
             name,
             f"{side:,}",
