@@ -11,7 +11,11 @@ DOCS = Path(__file__).parents[1] / "docs"
 EXAMPLES = {
     page.name: found
     for page in sorted(DOCS.glob("*.md"))
-    if (found := re.findall(r"```(python|sh)\n(?=landloom |import )(.*?)```", page.read_text("utf-8"), re.DOTALL))
+    if (
+        found := re.findall(
+            r"```(python|sh)\n(?=landloom |import )(.*?)```", page.read_text("utf-8"), re.DOTALL
+        )
+    )
 }
 
 

@@ -7,9 +7,11 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from landloom.accuracy.reference import read_reference as read_reference
     from landloom.classifiers.model import Model as Model
     from landloom.classifiers.model import load_model as load_model
     from landloom.errors import LandloomError as LandloomError
+    from landloom.geodata.class_maps import open_map as open_map
     from landloom.geodata.labels import read_labels as read_labels
     from landloom.geodata.legends import read_legend as read_legend
     from landloom.geodata.windows import Execution as Execution
@@ -17,9 +19,12 @@ if TYPE_CHECKING:
     from landloom.imagery import open_image as open_image
     from landloom.legend import LandClass as LandClass
     from landloom.legend import Legend as Legend
+    from landloom.workflows.assessing import assess as assess
     from landloom.workflows.classification import classify as classify
     from landloom.workflows.demonstration import demo as demo
+    from landloom.workflows.measuring import areas as areas
     from landloom.workflows.prediction import predict as predict
+    from landloom.workflows.sampling import sample as sample
     from landloom.workflows.training import train as train
 
 __version__ = "0.1.0"
@@ -31,13 +36,18 @@ _HOMES = {
     "LandloomError": "errors",
     "Legend": "legend",
     "Model": "classifiers.model",
+    "areas": "workflows.measuring",
+    "assess": "workflows.assessing",
     "classify": "workflows.classification",
     "demo": "workflows.demonstration",
     "load_model": "classifiers.model",
     "open_image": "imagery",
+    "open_map": "geodata.class_maps",
     "predict": "workflows.prediction",
     "read_labels": "geodata.labels",
     "read_legend": "geodata.legends",
+    "read_reference": "accuracy.reference",
+    "sample": "workflows.sampling",
     "train": "workflows.training",
 }
 __all__ = list(_HOMES)

@@ -6,9 +6,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from landloom.classifiers.compiling import kernel
 from landloom.classifiers.masks import rows
 from landloom.classifiers.rule import Decision
+from landloom.compiling import kernel
 
 _CHUNK = 256
 _NO_SPREAD = 1e-10  # of the largest variance; float32's rounding is about 1e-14

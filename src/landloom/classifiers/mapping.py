@@ -8,8 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 from rasterio.windows import Window
 
-from landloom.classifiers.compiling import kernel
 from landloom.classifiers.model import Model
+from landloom.compiling import kernel
 from landloom.geodata.maps import map_encoding
 from landloom.imagery.image import ImageReader
 

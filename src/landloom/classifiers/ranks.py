@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from landloom.classifiers.compiling import kernel
+from landloom.compiling import kernel
 
 MOST_THRESHOLDS = 2**16 - 1
 _BUCKETS_PER_THRESHOLD = 8

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from landloom.classifiers.compiling import kernel
+from landloom.compiling import kernel
 
 _SAMPLE_PER_CELL = 8
 _MOST_ROWS = 16

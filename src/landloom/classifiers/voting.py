@@ -10,8 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from landloom.classifiers import masks
-from landloom.classifiers.compiling import kernel
 from landloom.classifiers.masks import BLOCK, add_where, anybody, load, nobody, store, without_bit
+from landloom.compiling import kernel
 
 GROUP = 15
 """The most trees walked together; their votes fit in four bits."""

@@ -12,7 +12,7 @@ from typing import Annotated, NoReturn
 import typer
 
 from landloom import __version__
-from landloom.cli import mapping
+from landloom.cli import accuracy, mapping
 from landloom.errors import LandloomError
 
 app = typer.Typer(
@@ -22,7 +22,10 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
-for command in (mapping.demo, mapping.classify, mapping.train, mapping.predict, mapping.legend):
+for command in (
+    *(mapping.demo, mapping.classify, mapping.train, mapping.predict),
+    *(accuracy.areas, accuracy.sample, accuracy.assess, mapping.legend),
+):
     app.command()(command)
 
 

@@ -3,14 +3,13 @@
 import json
 import sys
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
 import landloom
 from landloom.cli import options as o
 from landloom.cli.present import print_table, show
-from landloom.errors import OptionError
 
 
 def _image(
@@ -21,18 +20,11 @@ def _image(
     mosaic: bool,
     *exclude: Path,
 ) -> "landloom.Image":
-    try:
-        empty: Any = nodata and ("none" if nodata.lower() == "none" else float(nodata))
-    except ValueError:
-        raise OptionError(f"--nodata takes a number, nan or none, not '{nodata}'.") from None
+    empty = o.nodata_value(nodata)
     names = [name.strip() for name in bands.split(",") if name.strip()] if bands else None
     return landloom.open_image(
         paths, bands=names, nodata=empty, date=date, mosaic=mosaic, exclude=exclude
     )
-
-
-def _execution(workers: int | None) -> "landloom.Execution":
-    return landloom.Execution() if workers is None else landloom.Execution(workers=workers)
 
 
 def demo(
@@ -106,7 +98,7 @@ def classify(
         probabilities=probabilities,
         save_model=save_model,
         overwrite=overwrite,
-        execution=_execution(workers),
+        execution=o.execution(workers),
     )
     files = {"map": output, "confidence": confidence, "probabilities": probabilities}
     show(
@@ -153,7 +145,7 @@ def train(
         validate=validate,
         report=report,
         overwrite=overwrite,
-        execution=_execution(workers),
+        execution=o.execution(workers),
     )
     show(model, None, {"model": output, "report": report}, trained=True, as_json=as_json)
 
@@ -190,7 +182,7 @@ def predict(
         by_position=by_position,
         any_units=any_units,
         overwrite=overwrite,
-        execution=_execution(workers),
+        execution=o.execution(workers),
     )
     files = {"map": output, "confidence": confidence, "probabilities": probabilities}
     show(result.model, result, files, trained=False, as_json=as_json)

@@ -18,11 +18,17 @@ def print_table(columns: Mapping[str, Sequence[str]]) -> None:
     """Print columns under their headings: the class's name to the left, the rest to the right."""
     cells = [[heading, *column] for heading, column in columns.items()]
     widths = [max(map(len, column)) for column in cells]
-    sides = ["<" if heading in ("Class", "Colour") else ">" for heading in columns]
+    sides = ["<" if heading in ("Class", "Colour", "Stratum") else ">" for heading in columns]
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # a Windows pipe may lack a name's letters
     for row in zip(*cells, strict=True):
         print("  ".join(f"{c:{s}{w}}" for c, s, w in zip(row, sides, widths, strict=True)).rstrip())
+
+
+def print_notes(notes: Sequence[str]) -> None:
+    """Say what was dropped or assumed."""
+    for note in notes:
+        print(f"Note: {note}", file=sys.stderr)
 
 
 def _percent(share: float | None) -> str:
@@ -83,8 +89,7 @@ def show(
     """Present a model that was just trained, a map, or both."""
     facts = _facts(model, result, trained=trained)
     written = {kind: str(path) for kind, path in files.items() if path}
-    for note in facts["notes"]:
-        print(f"Note: {note}", file=sys.stderr)
+    print_notes(facts["notes"])
     if as_json:
         print(json.dumps(written | facts))
         return

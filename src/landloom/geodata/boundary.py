@@ -1,7 +1,8 @@
-"""The area that work is limited to."""
+"""Polygons that limit work to an area, or divide it into zones."""
 
 import re
-from typing import Any
+from dataclasses import dataclass
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
@@ -9,10 +10,24 @@ import shapely
 from numpy.typing import NDArray
 from rasterio.windows import Window
 
-from landloom.errors import OptionError
+from landloom.errors import LabelError, OptionError, listing
 from landloom.geodata.grid import LON_LAT, Grid, overlap
 from landloom.geodata.placing import burn, place, repair, simple_parts, window_box
-from landloom.geodata.vectors import Features, read_features
+from landloom.geodata.tables import cell_text, column_key, find_column
+from landloom.geodata.vectors import Features, Shapes, read_features
+
+OUTSIDE = "(no zone)"
+_ZONE_NAMES = (
+    "zone",
+    "name",
+    "province",
+    "region",
+    "district",
+    "name1",
+    "shapename",
+    "nombre",
+    "nom",
+)
 
 
 def _features(area: Any) -> Features:
@@ -25,50 +40,101 @@ def _features(area: Any) -> Features:
     return read_features(area)
 
 
-class Boundary:
-    """Polygons on a grid. A pixel is inside when its centre is.
+def _zone_names(features: Features, column: str | None) -> list[str]:
+    table = features.attributes
+    texts = [name for name in table if pd.api.types.is_string_dtype(table[name])]
+    found = find_column(table, [column_key(column)] if column else _ZONE_NAMES)
+    options = [found] if found else [] if column else texts or list(table)
+    if not column and not options:
+        return list(map(str, table.index))
+    if len(options) != 1:
+        raise OptionError(
+            f"Say with --zone-column which column of {features.name} names the zones: {listing(table)}."
+        )
+    return [cell_text(value) if pd.notna(value) else "(unnamed)" for value in table[options[0]]]
 
-    Args:
-        area: A vector file or GeoDataFrame; or, in degrees, a shape or (west, south, east, north).
-        grid: The grid to work on.
+
+def _polygons(shapes: Shapes) -> tuple[Shapes, NDArray[np.intp]]:
+    parts, owners = simple_parts(shapes)
+    return parts[shapely.area(parts) > 0], owners[shapely.area(parts) > 0]
+
+
+@dataclass(frozen=True)
+class Regions:
+    """Named polygons.
 
     Attributes:
-        extent: The smallest window of the grid that holds the area.
+        features: A polygon each.
+        numbers: Each one's position in `names`.
+        names: `OUTSIDE` and then the regions. Polygons of one name are one region.
     """
 
-    def __init__(self, area: Any, grid: Grid) -> None:
-        features = _features(area)
-        parts = simple_parts(repair(features.shapes)[0])[0]
-        parts = parts[shapely.area(parts) > 0]
+    features: Features
+    numbers: NDArray[np.int32]
+    names: list[str]
+
+    @classmethod
+    def read(cls, source: Any, *, named: bool = False, column: str | None = None) -> Self:
+        """Read a vector file or GeoDataFrame; or, in degrees, a shape or (west, south, east, north)."""
+        features = _features(source)
+        parts, owners = _polygons(repair(features.shapes)[0])
         if not len(parts):
             raise OptionError(f"There are no polygons in {features.name}, so it bounds nothing.")
+        labels = _zone_names(features, column) if named else [""] * len(features.shapes)
+        names, numbers = np.unique(np.array(labels)[owners], return_inverse=True)
         # A long straight edge bends in another projection.
         parts = shapely.segmentize(parts, shapely.length(parts) / 500)
         polygons = Features(features.name, parts, pd.DataFrame(), features.crs)
-        clipped = shapely.intersection(repair(place(polygons, grid))[0], window_box(grid.window))
-        self._polygons = simple_parts(clipped)[0]
-        self._polygons = self._polygons[shapely.area(self._polygons) > 0]
-        if not len(self._polygons):
-            raise OptionError(f"{features.name} only touches the edge of the image.")
-        self._tree = shapely.STRtree(self._polygons)
-        bounds = shapely.total_bounds(self._polygons)
+        return cls(polygons, numbers.astype(np.int32) + 1, [OUTSIDE, *names.tolist()])
+
+    def on_each(self, grids: list[Grid]) -> list["Boundary | None"]:
+        """Put the regions on several grids, of which they must reach at least one."""
+        placed, failure = [], None
+        for grid in grids:
+            try:
+                placed.append(Boundary(self, grid))
+            except (LabelError, OptionError) as error:
+                placed.append(None)  # type: ignore[arg-type]
+                failure = failure or error
+        if failure and not any(placed):
+            raise failure
+        return list(placed)
+
+
+class Boundary:
+    """Regions on a grid. A pixel is in one when its centre is; where two overlap, in the later.
+
+    Attributes:
+        extent: The smallest window of the grid that holds them.
+    """
+
+    def __init__(self, regions: Regions, grid: Grid) -> None:
+        placed = repair(place(regions.features, grid))[0]
+        self._polygons, owners = _polygons(shapely.intersection(placed, window_box(grid.window)))
+        self._numbers, self._tree = regions.numbers[owners], shapely.STRtree(self._polygons)
+        bounds = shapely.total_bounds(self._polygons) if len(owners) else np.zeros(4)
         left, top, right, bottom = np.floor(bounds + 0.5).astype(int).tolist()
         self.extent = overlap(Window(left, top, right - left, bottom - top), grid.window)
         if not self.extent:
-            raise OptionError(f"{features.name} is too small: it holds no pixel's centre.")
+            raise OptionError(f"No pixel's centre lies inside {regions.features.name}.")
 
-    def _near(self, window: Window) -> NDArray[np.object_]:
-        return self._polygons[self._tree.query(window_box(window), predicate="intersects")]
+    def _near(self, window: Window) -> NDArray[np.intp]:
+        return np.sort(self._tree.query(window_box(window), predicate="intersects"))
 
     def touches(self, window: Window) -> bool:
         return len(self._near(window)) > 0
 
-    def inside(self, window: Window) -> NDArray[np.bool_]:
-        """Return which pixels of a window are inside."""
+    def numbers(self, window: Window) -> NDArray[np.int32]:
+        """Return the region of each pixel of a window, or 0."""
         near, box = self._near(window), window_box(window)
-        if not len(near) or shapely.covers(near, box).any():
-            return np.full((window.height, window.width), len(near) > 0)
+        if not len(near) or self._polygons[near[-1]].covers(box):
+            number = self._numbers[near[-1]] if len(near) else np.int32(0)
+            return np.broadcast_to(number, (window.height, window.width))
         # Cutting first spares GDAL most of a detailed border.
-        cut = simple_parts(shapely.intersection(near, box.buffer(1, join_style="mitre")))[0]
-        cut = cut[shapely.area(cut) > 0]
-        return burn(cut, np.ones(len(cut), np.uint8), window).view(bool)
+        around = box.buffer(1, join_style="mitre")
+        cut, owners = _polygons(shapely.intersection(self._polygons[near], around))
+        return burn(cut, self._numbers[near][owners], window)
+
+    def inside(self, window: Window) -> NDArray[np.bool_]:
+        """Return which pixels of a window are in any region."""
+        return self.numbers(window) > 0

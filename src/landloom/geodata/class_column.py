@@ -73,7 +73,8 @@ class ClassColumn:
         return {*sizes, *(named or [len(self.distinct), len(other.distinct)])} == {len(pairs)}
 
 
-def _parse(name: str, cells: pd.Series) -> ClassColumn:
+def parse_column(name: str, cells: pd.Series) -> ClassColumn:
+    """Read cells as labels: integers if all are, and otherwise text in its usual spelling."""
     rows, values = pd.factorize(cells.map(str, na_action="ignore"))
     texts = [cell_text(value) for value in values]
     counts = Counter(rows.tolist())
@@ -131,7 +132,7 @@ def read_class_column(attributes: pd.DataFrame, wanted: str | None, source: str)
 
     Where a column of codes and one of names agree, the codes are the labels and take those names.
     """
-    columns = [_parse(name, cells) for name, cells in attributes.items()]
+    columns = [parse_column(name, cells) for name, cells in attributes.items()]
     plausible = [column for column in columns if _is_plausible(column)]
     if wanted is not None:
         exact = [column for column in columns if column.name == wanted]

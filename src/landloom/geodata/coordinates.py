@@ -83,7 +83,8 @@ def _coordinate(text: str) -> float:
     return number
 
 
-def _numbers(table: Table, column: str, name: str) -> NDArray[np.float64]:
+def number_column(table: Table, column: str, name: str) -> NDArray[np.float64]:
+    """Return a column as numbers, with NaN where a cell is empty."""
     numbers = np.full(len(table.rows), np.nan)
     for row, text in enumerate(table.column(column)):
         try:
@@ -91,7 +92,7 @@ def _numbers(table: Table, column: str, name: str) -> NDArray[np.float64]:
         except ValueError:
             raise TableError(
                 f"Line {table.lines[row]} of {name} has '{text}' under '{column}', "
-                "which is not a coordinate."
+                "which is not a number."
             ) from None
     return numbers
 
@@ -99,7 +100,7 @@ def _numbers(table: Table, column: str, name: str) -> NDArray[np.float64]:
 def table_geometry(table: Table, columns: Sequence[str], name: str) -> NDArray[Any]:
     """Return a geometry for each row, or None where its place is left empty."""
     if len(columns) == 2:
-        x, y = (_numbers(table, column, name) for column in columns)
+        x, y = (number_column(table, column, name) for column in columns)
         points = shapely.points(x, y)
         points[np.isnan(x + y)] = None
         return points

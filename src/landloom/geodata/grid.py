@@ -13,7 +13,7 @@ from rasterio.windows import Window
 
 Bounds = tuple[float, float, float, float]
 LON_LAT = "EPSG:4326"
-_EQUATOR_RADIUS, _ECCENTRICITY_SQUARED = 6_378_137.0, 0.00669437999014  # WGS 84
+EQUATOR_RADIUS, ECCENTRICITY_SQUARED = 6_378_137.0, 0.00669437999014  # WGS 84
 
 
 @lru_cache(maxsize=256)
@@ -40,6 +40,12 @@ def relative(window: Window, frame: Window) -> Window:
     """Return a window counted from the corner of another."""
     left, top = window.col_off - frame.col_off, window.row_off - frame.row_off
     return Window(left, top, window.width, window.height)
+
+
+def with_halo(window: Window, halo: int) -> Window:
+    """Return a window that is larger on every side."""
+    left, top, width, height = window.flatten()
+    return Window(left - halo, top - halo, width + 2 * halo, height + 2 * halo)
 
 
 @dataclass(frozen=True)
@@ -97,10 +103,10 @@ class Grid:
         middle = [self.transform @ (self.width / 2 + step, self.height / 2) for step in (0, 1)]
         lons, lats = transform_points(self.crs, LON_LAT, *zip(*middle, strict=True))
         latitude = math.radians(lats[0])
-        flat = 1 - _ECCENTRICITY_SQUARED * math.sin(latitude) ** 2
+        flat = 1 - ECCENTRICITY_SQUARED * math.sin(latitude) ** 2
         east = ((lons[1] - lons[0] + 180) % 360 - 180) * math.cos(latitude)
-        north = (lats[1] - lats[0]) * (1 - _ECCENTRICITY_SQUARED) / flat
-        return math.radians(math.hypot(east, north)) * _EQUATOR_RADIUS / math.sqrt(flat)
+        north = (lats[1] - lats[0]) * (1 - ECCENTRICITY_SQUARED) / flat
+        return math.radians(math.hypot(east, north)) * EQUATOR_RADIUS / math.sqrt(flat)
 
     def north_angle(self) -> float:
         """Return the direction of north at the centre, in degrees clockwise from the top."""

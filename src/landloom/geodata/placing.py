@@ -1,6 +1,7 @@
 """Bringing shapes onto a grid, and finding out why they miss it."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from threading import Lock
 from typing import Any
 
@@ -123,3 +124,21 @@ def burn(polygons: Shapes, values: NDArray[Any], window: Window) -> NDArray[Any]
             transform=Affine.translation(window.col_off, window.row_off),
             dtype=values.dtype,
         )
+
+
+def in_degrees(features: Features, grids: Sequence[Grid]) -> NDArray[np.float64]:
+    """Return the centre of each feature as (longitude, latitude); one must lie on some grid."""
+    if (lost := shapely.is_missing(features.shapes) | shapely.is_empty(features.shapes)).any():
+        raise LabelError(f"{features.name} gives no place for {features.which(lost)}.")
+    centres = replace(features, shapes=shapely.centroid(features.shapes))
+    for grid in grids:
+        try:
+            shapes = transform_shapes(place(centres, grid), grid.transform)
+        except LabelError:
+            if grid is grids[-1]:
+                raise
+        else:
+            crs, shapes = (features.crs, centres.shapes) if features.crs else (grid.crs, shapes)
+            break
+    project = Transformer.from_crs(crs, LON_LAT, always_xy=True).transform
+    return np.column_stack(project(*shapely.get_coordinates(shapes).T))

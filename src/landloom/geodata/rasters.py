@@ -3,7 +3,7 @@
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import product
 from os import PathLike, fspath
 from pathlib import Path
@@ -156,3 +156,12 @@ class Raster:
     def marks_nodata(self) -> bool:
         """Whether the file says in any way which pixels are empty."""
         return bool(self.alpha or self.masked or any(b.nodata is not None for b in self.bands))
+
+
+def with_nodata(raster: Raster, nodata: float | str | None, *, force: bool = False) -> Raster:
+    """Give a nodata value, or 'none', to the bands that declare none, or by force to all."""
+    if nodata is None:
+        return raster
+    value = None if isinstance(nodata, str) else nodata
+    bands = (replace(b, nodata=value) if force or b.nodata is None else b for b in raster.bands)
+    return replace(raster, bands=tuple(bands))

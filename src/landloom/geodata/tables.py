@@ -133,7 +133,9 @@ def _readings(path: Path, sheet: str | None) -> Iterator[tuple[str, Rows]]:
         raise TableError(f"{path} cannot be read as a spreadsheet: {error}.") from error
 
 
-def _below_header(path: Path, rows: Rows, is_header: Callable[[list[str]], bool]) -> Table | None:
+def _below_header(
+    path: Path, rows: Rows, is_header: Callable[[list[str]], bool], corner: bool
+) -> Table | None:
     numbered = enumerate(([cell_text(cell) for cell in row] for row in rows), start=1)
     for line, header in numbered:
         if sum(map(bool, header)) > 1 and is_header(header):
@@ -143,10 +145,13 @@ def _below_header(path: Path, rows: Rows, is_header: Callable[[list[str]], bool]
     else:
         return None
     named = [index for index, name in enumerate(header) if name]
+    below = list(numbered)
+    if corner and named[0] and any(any(row[named[0] - 1 : named[0]]) for _, row in below):
+        named.insert(0, named[0] - 1)
     table = Table([header[index] for index in named], [], [])
     if repeated := {name for name in table.columns if table.columns.count(name) > 1}:
         raise TableError(f"{path} has more than one column named {listing(repeated)}. Rename one.")
-    for line, row in numbered:
+    for line, row in below:
         is_comment = bool(row) and row[0].startswith("# ")
         if any(row[len(header) :]) and not is_comment:
             raise TableError(
@@ -166,6 +171,7 @@ def read_table(
     *,
     needs: str,
     sheet: str | None = None,
+    corner: bool = False,
 ) -> Table:
     """Read a delimited text file or a spreadsheet.
 
@@ -175,10 +181,11 @@ def read_table(
             the sheet and the header's row.
         needs: Those names in words, for the message when no row has them.
         sheet: The sheet, where several would do.
+        corner: Keep a first column that has no name, as a matrix has.
     """
     path, tables = Path(source), {}
     for name, rows in _readings(path, sheet):
-        if name not in tables and (table := _below_header(path, rows, is_header)):
+        if name not in tables and (table := _below_header(path, rows, is_header, corner)):
             tables[name] = table
     if not tables:
         raise TableError(f"{path} has no header row with {needs}.")
@@ -188,3 +195,14 @@ def read_table(
     if len(filled) > 1:
         raise TableError(f"Several sheets of {path} would do: {listing(filled)}. Use --layer.")
     return next(iter(filled.values()))
+
+
+def write_table(frame: Any, path: Path) -> None:
+    """Write a data frame as CSV, so that a spreadsheet shows its text and runs none of it."""
+
+    def inert(cell: Any) -> Any:
+        return f"'{cell}" if isinstance(cell, str) and re.match(r"[=+\-@\t\r]", cell) else cell
+
+    frame.astype(object).map(inert, na_action="ignore").to_csv(
+        path, index=False, encoding="utf-8-sig"
+    )

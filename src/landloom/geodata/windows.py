@@ -13,7 +13,7 @@ from typing import Any, Self, TypeVar
 from rasterio.windows import Window
 
 from landloom.errors import CancelledError, OptionError
-from landloom.geodata.grid import overlap, relative
+from landloom.geodata.grid import overlap, relative, with_halo
 
 T = TypeVar("T")
 Progress = Callable[[str, int, int], None]
@@ -61,9 +61,9 @@ class Execution:
 
 @dataclass(frozen=True)
 class Plan:
-    """Windows that tile an extent, and how many of them fit in memory at once."""
+    """Windows, or what stands for them in a map of several grids, and how many fit in memory."""
 
-    windows: Sequence[Window]
+    windows: Sequence[Any]
     workers: int
 
     def only(self, wanted: Callable[[Window], object]) -> Self:
@@ -72,7 +72,11 @@ class Plan:
 
 
 def plan_windows(
-    extent: Window, block: tuple[int, int], pixel_bytes: float, execution: Execution
+    extent: Window,
+    block: tuple[int, int],
+    pixel_bytes: float,
+    execution: Execution,
+    pixels: int = _BEST_PIXELS,
 ) -> Plan:
     """Cut an extent along the blocks of its files, so that no block is decoded twice.
 
@@ -81,10 +85,11 @@ def plan_windows(
         block: Rows and columns of the units in which the source is stored.
         pixel_bytes: The memory that the work needs for each pixel of a window.
         execution: Gives the workers and the memory bound.
+        pixels: The best size for a window, if memory allows.
     """
     affordable = max(1, int(execution.memory_mb * 2**20 / pixel_bytes))
     share = max(extent.width * extent.height // (2 * execution.workers), _LEAST_PIXELS)
-    wanted = min(_BEST_PIXELS, share, max(affordable // execution.workers, _LEAST_PIXELS))
+    wanted = min(pixels, share, max(affordable // execution.workers, _LEAST_PIXELS))
     columns = min(block[1], affordable)
     rows = min(block[0], affordable // columns)
     wanted = min(wanted, affordable)
@@ -97,16 +102,15 @@ def plan_windows(
     return Plan(windows, max(1, min(execution.workers, affordable // (rows * columns))))
 
 
-def _with_halo(work: Callable[[Window], Any], window: Window, halo: int) -> Any:
+def _work_on(work: Callable[[Window], Any], window: Window, halo: int) -> Any:
     if not halo:
         return work(window)
-    left, top, width, height = window.flatten()
-    padded = Window(left - halo, top - halo, width + 2 * halo, height + 2 * halo)
+    padded = with_halo(window, halo)
     return work(padded)[(..., *relative(window, padded).toslices())]
 
 
 def map_windows(
-    work: Callable[[Window], T], plan: Plan, execution: Execution, *, stage: str, halo: int = 0
+    work: Callable[[Any], T], plan: Plan, execution: Execution, *, stage: str, halo: int = 0
 ) -> AbstractContextManager[Iterator[tuple[Window, T]]]:
     """Run work on each window of a plan.
 
@@ -130,7 +134,7 @@ def map_windows(
                 for done, window in enumerate(windows):
                     execution.reach(stage, done, len(windows))
                     for ahead in windows[done + len(pending) : done + plan.workers + 2]:
-                        pending.append(executor.submit(_with_halo, work, ahead, halo))
+                        pending.append(executor.submit(_work_on, work, ahead, halo))
                     yield window, pending.popleft().result()
                 execution.reach(stage, len(windows), len(windows))
             finally:

@@ -12,7 +12,7 @@ from rasterio.windows import union
 
 from landloom.errors import ImageryError, OptionError, listing
 from landloom.geodata.grid import Grid
-from landloom.geodata.rasters import Raster, StrPath, open_raster
+from landloom.geodata.rasters import Raster, StrPath, open_raster, with_nodata
 from landloom.imagery.folders import imagery_in
 from landloom.imagery.image import Image, Layer
 from landloom.imagery.names import band_key, capture_dates, name_bands, parse_dates
@@ -51,7 +51,7 @@ def open_image(
         return source.select(bands) if bands else source
     paths, notes = _list_files(source, {Path(path).resolve() for path in exclude})
     described = [pair for path in paths for pair in _describe(path)]
-    rasters = [_with_nodata(raster, nodata) for raster, _ in described]
+    rasters = [with_nodata(raster, nodata) for raster, _ in described]
     image = _arrange(rasters, mosaic)
     image = image.select(bands) if bands else image
     used = set(image.paths)
@@ -92,15 +92,6 @@ def _describe(path: str) -> list[tuple[Raster, list[str]]]:
         if not (variables := dataset.subdatasets):
             raise ImageryError(f"{path} holds no raster bands.")
     return [pair for variable in variables for pair in _describe(variable)]
-
-
-def _with_nodata(raster: Raster, nodata: float | str | None) -> Raster:
-    if nodata is None or isinstance(nodata, str):
-        return raster
-    bands = (
-        band if band.nodata is not None else replace(band, nodata=nodata) for band in raster.bands
-    )
-    return replace(raster, bands=tuple(bands))
 
 
 def _areas(boxes: Boxes) -> Boxes:

@@ -13,6 +13,18 @@ def _percent(share: float | None, digits: int = 1) -> str:
     return "–" if share is None or math.isnan(share) else f"{share:.{digits}%}"
 
 
+def _hectares(area: float | None) -> str:
+    return (
+        "–"
+        if area is None
+        else f"{area:,.{0 if abs(area) >= 100 else 1 if abs(area) >= 10 else 2}f}"
+    )
+
+
+def _cell(value: float, form: str) -> str:
+    return _percent(value, 2) if form == "share" else f"{round(value, 2):,}"
+
+
 def render(template: str, **context: Any) -> str:
     """Return a page from one of this package's templates."""
     environment = Environment(
@@ -23,6 +35,11 @@ def render(template: str, **context: Any) -> str:
         lstrip_blocks=True,
     )
     environment.filters.update(
-        percent=_percent, grouped="{:,}".format, counted=counted, listing=listing
+        percent=_percent,
+        hectares=_hectares,
+        cell=_cell,
+        grouped="{:,}".format,
+        counted=counted,
+        listing=listing,
     )
     return environment.get_template(template).render(version=__version__, **context)

@@ -60,9 +60,9 @@ def read_boundary(area: Any, grid: Grid) -> "Boundary | None":
     """Return an area on a grid. Without one, the vector libraries are not even loaded."""
     if area is None:
         return None
-    from landloom.geodata.boundary import Boundary
+    from landloom.geodata.boundary import Boundary, Regions
 
-    return Boundary(area, grid)
+    return Boundary(Regions.read(area), grid)
 
 
 class MapWriter:
@@ -77,6 +77,13 @@ class MapWriter:
     ) -> None:
         self._output, self.map = Path(output), MapFile(outputs, output)
         extras = {"confidence": confidence, "probabilities": probabilities}
+        folder = self._output.resolve().parent
+        beside = {kind: Path(path).resolve() for kind, path in extras.items() if path}
+        self._companions = {
+            kind: path.relative_to(folder).as_posix()
+            for kind, path in beside.items()
+            if path.is_relative_to(folder)
+        }
         self._extras = {kind: claim_raster(outputs, path) for kind, path in extras.items() if path}
 
     @contextmanager
@@ -87,6 +94,7 @@ class MapWriter:
             "bands": model.band_names,
             "dates": image.dates,
             "training": model.training,
+            "companions": self._companions,
         }
         names = {
             "confidence": ["confidence"],
