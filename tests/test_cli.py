@@ -181,4 +181,5 @@ def test_the_demo_maps_the_virginia_coast_and_spares_other_folders(tmp_path, com
     assert (codes[500:, 1300:] == 10).mean() > 0.95  # the Atlantic
     assert (codes[:, :500] == 10).mean() < 0.02
     assert sum(path.stat().st_size for path in tmp_path.glob("*/imagery/*")) < 10e6
+    assert "model-labelled-sample.csv" in (tmp_path / facts["assessment"]).read_text("utf-8")
     assert "holds other things" in command("demo", ".").stderr

@@ -21,7 +21,7 @@ EXAMPLES = {
 
 @pytest.fixture(scope="module")
 def demo(tmp_path_factory):
-    return landloom.demo(tmp_path_factory.mktemp("demo")).path.parent
+    return landloom.demo(tmp_path_factory.mktemp("demo"))[0].path.parent
 
 
 @pytest.mark.parametrize("page", EXAMPLES)

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 from landloom.errors import OptionError
 
 
-def sample_size(areas: ArrayLike, expected_accuracy: ArrayLike, target_error: float) -> int:
+def sample_size(areas: NDArray[Any], expected_accuracy: ArrayLike, target_error: float) -> int:
     """Return the points that give overall accuracy a standard error (Olofsson 2014, eq. 13).
 
     Args:

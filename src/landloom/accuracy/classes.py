@@ -76,9 +76,9 @@ class Classes:
         strangers = [label for label, code in found.items() if code is None]
         if found and len(strangers) == len(found):
             raise LegendError(
-                f"No class of {side} ({listing(named[s] or s for s in strangers)}) is among the map's "
-                f"({listing(self.legend.title(code) for code in self.mapped)}). Name the map's "
-                "classes with --legend, or pair them in a --crosswalk table."
+                f"No class of {side} ({listing(named[s] or s for s in strangers)}) is among the "
+                f"map's ({listing(self.legend.title(code) for code in self.mapped)}). Name "
+                "the map's classes with --legend, or pair them in a --crosswalk table."
             )
         added = {label: self._add(label, named[label]) for label in strangers}
         if added:

@@ -51,10 +51,8 @@ class Scheme:
         classes: Any = None,
     ) -> "Scheme":
         """Return a design that the user vouches for."""
-        planned, each = (
-            np.bincount(stratum, minlength=len(names)).astype(float),
-            np.zeros(len(names)),
-        )
+        planned = np.bincount(stratum, minlength=len(names)).astype(float)
+        each = np.zeros(len(names))
         return cls(
             kind,
             names,
@@ -70,11 +68,9 @@ class Scheme:
     @classmethod
     def recorded(cls, reference: Reference) -> "Scheme":
         """Return the design that one of Landloom's samples carries."""
-        table, name, recipe = (
-            reference.features.attributes,
-            reference.features.name,
-            reference.recipe,
-        )
+        table = reference.features.attributes
+        name = reference.features.name
+        recipe = reference.recipe
         assert recipe is not None
         stratum, names = pd.factorize(table["stratum"].astype(str), sort=True)
         first = np.unique(stratum, return_index=True)[1]
@@ -168,8 +164,8 @@ def usable_points(scheme: Scheme, seen: NDArray[np.bool_], labelled: NDArray[np.
         )
         if skipped := int((labelled & ~result.rows).sum()):
             result.notes.append(
-                f"Left out {counted(skipped, 'labelled point')} that follow a gap in their stratum's "
-                "order. Label in the order of the ids, and write 'cannot tell' where that is so."
+                f"Left out {counted(skipped, 'labelled point')} that follow a gap in their "
+                "stratum. Label in the order of the ids, and write 'cannot tell' where that is so."
             )
         if (result.rows & ~prefix).any():
             result.notes.append("Some strata have only answers that follow a gap; those were used.")
@@ -179,8 +175,8 @@ def usable_points(scheme: Scheme, seen: NDArray[np.bool_], labelled: NDArray[np.
     if (empty := sizes[result.group] == 0).any():
         names = dict.fromkeys(name.partition(PART)[0] for name in np.array(scheme.names)[empty])
         result.notes.append(
-            f"No point is labelled in the stratum {listing(names)}, so there is no estimate of area "
-            "or interval, only plain counts. Label some there, or merge it with another stratum."
+            f"No point is labelled in the stratum {listing(names)}, so there are only plain "
+            "counts, with no area or interval. Label some there, or merge it with another stratum."
         )
         return result
     weights = scheme.weights[result.rows]

@@ -90,7 +90,7 @@ def draw_systematic(frame: Frame, strata: Strata, first_size: int, size: int, se
     the new points rank after the old.
     """
     corners = np.array([tile.grid.bounds(LON_LAT) for tile in frame.chart.tiles])
-    west, south, east, north = *corners[:, :2].min(axis=0), *corners[:, 2:].max(axis=0)
+    (west, south), (east, north) = corners[:, :2].min(axis=0), corners[:, 2:].max(axis=0)
     lon, lat = (west + ((east - west) % 360 or 360) / 2 + 180) % 360 - 180, (south + north) / 2
     flat = (
         f"+proj=laea +lon_0={lon} +lat_0={lat}"
@@ -99,10 +99,8 @@ def draw_systematic(frame: Frame, strata: Strata, first_size: int, size: int, se
     )
     project = Transformer.from_crs(LON_LAT, f"{flat} +datum=WGS84", always_xy=True)
     left, bottom, right, top = project.transform_bounds(west, max(south, -90), east, min(north, 90))
-    halvings, area = (
-        max(0, math.ceil(math.log(size / first_size, 4) - 1e-9)),
-        float(strata.hectares[0]),
-    )
+    halvings = max(0, math.ceil(math.log(size / first_size, 4) - 1e-9))
+    area = float(strata.hectares[0])
     random, spacing = np.random.default_rng(seed), math.sqrt(1e4 * area / first_size)
     start, step = np.array([left, bottom]) + spacing * (random.random(2) - 1), spacing / 2**halvings
     shape = np.ceil((np.array([right, top]) - start) / step).astype(int) + 1
@@ -111,7 +109,8 @@ def draw_systematic(frame: Frame, strata: Strata, first_size: int, size: int, se
             "The map is too small or too scattered for such a lattice. Draw at random."
         )
     nodes = np.indices(shape).reshape(2, -1).T
-    lon_lat = np.column_stack(project.transform(*(start + step * nodes).T, direction="INVERSE"))
+    xs, ys = (start + step * nodes).T
+    lon_lat = np.column_stack(project.transform(xs, ys, direction="INVERSE"))
     facts, inside = frame.at(lon_lat)
     order = []
     for level in range(halvings + 1):

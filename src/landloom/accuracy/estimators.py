@@ -64,7 +64,7 @@ class Design:
     sampled: Floats
 
     @cached_property
-    def sizes(self) -> Floats:
+    def sizes(self) -> NDArray[Any]:
         """The points in each stratum."""
         return np.bincount(self.strata, self.copies)
 
@@ -84,7 +84,7 @@ class Design:
         return totals, (parts - (totals / sizes[:, None])[self.strata]) * scale[self.strata, None]
 
     @cached_property
-    def _areas(self) -> Floats:
+    def _areas(self) -> NDArray[Any]:
         return np.bincount(self.strata, self.weights * self.copies)[:, None]
 
     def _lone_variance(self, spread: Any) -> Any:

@@ -72,6 +72,12 @@ def _linearised(design: Design, estimate: float, pull: Floats) -> Estimates:
     return Estimates.textbook(np.array([estimate]), design.total(pull).se)
 
 
+def _with_margin_of(ratio: Estimates, own: Estimates) -> Estimates:
+    """Widen a textbook interval by what a related ratio's allows for errors that were not seen."""
+    margin = ((ratio.high - ratio.low) / 2 - Z * ratio.se).clip(0)
+    return own._replace(low=own.low - margin, high=own.high + margin)
+
+
 def _disagreement(sample: Observations) -> dict[str, Estimates]:
     """Quantity and allocation disagreement (Pontius and Millones 2011, eq. 2 to 5)."""
     matrix = sample.matrix(weighted=True)
@@ -115,30 +121,26 @@ def overall_figures(sample: Observations, *, textbook: bool = False) -> dict[str
     corners = [Corner(1, 1, anywhere), Corner(0, 1, anywhere), Corner(0, 0, sample.partial)]
     overall = sample.design.ratio(sample.agreement, sample.counts, corners, textbook=textbook)
     figures = {"kappa": _linearised(sample.design, *sample.kappa()), **_disagreement(sample)}
-    # These have no interval of their own that allows for unseen errors, so they borrow its margin.
-    margin = ((overall.high - overall.low) / 2 - Z * overall.se).clip(0)
-    for name, (estimate, se, low, high) in () if textbook else figures.items():
-        least = -1 if name == "kappa" else 0
-        figures[name] = Estimates(
-            estimate, se, (low - margin).clip(least), (high + margin).clip(None, 1)
-        )
+    for name, own in () if textbook else figures.items():
+        wider, least = _with_margin_of(overall, own), -1 if name == "kappa" else 0
+        figures[name] = wider._replace(low=wider.low.clip(least), high=wider.high.clip(None, 1))
     return {"overall_accuracy": overall, **figures}
 
 
-def paired_differences(first: Observations, second: Observations) -> dict[str, Estimates]:
+def paired_differences(
+    first: Observations, second: Observations, *, textbook: bool
+) -> dict[str, Estimates]:
     """Estimate the second map's accuracy less the first's, on the points that both cover."""
     shared = (first.counts * second.counts)[:, 0] > 0
     first, second = first.within(shared), second.within(shared)
-    gain = (
-        second.matrix(weighted=True).overall_accuracy - first.matrix(weighted=True).overall_accuracy
-    )
+    halfway = (first.counts + second.agreement - first.agreement) / 2
+    estimate, se, low, high = first.design.ratio(
+        halfway, first.counts, [Corner(1, 1), Corner(0, 1)], textbook=textbook
+    ).times(2)
+    gain = Estimates(estimate - 1, se, low - 1, high - 1)
     (before, old), (after, new) = first.kappa(), second.kappa()
-    return {
-        "overall_accuracy": _linearised(
-            first.design, gain, first.centred(second.agreement - first.agreement)
-        ),
-        "kappa": _linearised(first.design, after - before, new - old),
-    }
+    kappa = _linearised(first.design, after - before, new - old)
+    return {"overall_accuracy": gain, "kappa": _with_margin_of(gain, kappa)}
 
 
 def interpreter_errors(sample: Observations, interpreters: NDArray[Any]) -> tuple[Floats, Floats]:

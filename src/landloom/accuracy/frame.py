@@ -121,7 +121,7 @@ class Frame:
                 [cover for cover in earlier if cover.extent],
                 area=areas[number],
                 zones=zonings[number],
-                strata=other and Placement(other, grid),
+                strata=Placement(other, grid) if other else None,
                 buffer=buffer,
                 beliefs=Placement(_describe(beliefs[number]), grid) if beliefs else None,
                 number=number,
@@ -183,11 +183,9 @@ class Frame:
 
         def find(piece: int) -> None:
             (tile, window), here = self._pieces[piece], pieces == piece
-            (keys, bound, *_), areas, run = (
-                tile.keys(window),
-                tile.areas.within(window),
-                tile.areas.run,
-            )
+            (keys, bound, *_) = tile.keys(window)
+            areas = tile.areas.within(window)
+            run = tile.areas.run
             found = sweep(keys, bound, areas, run, census.key[cells[here]], offsets[here])[1]
             rows, columns = np.divmod(found, window.width)
             places.hectares[here] = areas[rows, columns // run]
@@ -215,7 +213,8 @@ class Frame:
 
         def look(piece: int) -> tuple[Any, Facts]:
             tile, window = self._pieces[piece]
-            (top, bottom), (left, right), (x, y) = *window.toranges(), cells[tile.number]
+            (top, bottom), (left, right) = window.toranges()
+            x, y = cells[tile.number]
             here = np.flatnonzero((x >= left) & (x < right) & (y >= top) & (y < bottom))
             if not len(here):
                 return here, {}
@@ -225,10 +224,8 @@ class Frame:
             kept = valid[y - top, x - left]
             return here[kept], {name: fact[y - top, x - left][kept] for name, fact in facts.items()}
 
-        facts, inside = (
-            {name: np.zeros(len(lon_lat), np.int64) for name in _FACTS},
-            np.zeros(len(lon_lat), bool),
-        )
+        facts = {name: np.zeros(len(lon_lat), np.int64) for name in _FACTS}
+        inside = np.zeros(len(lon_lat), bool)
         for here, found in self._each(look, range(len(self._pieces)), "Reading the map")[::-1]:
             inside[here] = True
             for name, values in found.items():

@@ -54,11 +54,12 @@ def assess_matrix(
             design = Design(stratum, areas[rows] / sizes[rows], copies, np.zeros(len(used)))
             sample = Observations(codes, rolled[rows], rolled[columns], design, rolled[used] > 0)
             main = Statement.estimated(name, sample, areas.sum(), areas @ rolled, textbook=textbook)
-            notes += [lone_note(np.array(names)[sizes == 1])] * bool((sizes == 1).any())
+            if (sizes == 1).any():
+                notes.append(lone_note(np.array(names)[sizes == 1]))
             return Assessment(classes.legend, main, "stratified", textbook, notes=notes)
         notes.append(
-            f"{listing(np.array(names)[empty])} is mapped but has no points, so there is no estimate "
-            "of area, only plain counts. Sample it, or merge it with another class."
+            f"{listing(np.array(names)[empty])} is mapped but has no points, so there is no "
+            "estimate of area, only plain counts. Sample it, or merge it with another class."
         )
     elif simple_random:
         main = Statement.estimated(name, sample, None, None, textbook=textbook)

@@ -61,6 +61,7 @@ class PointAssessor:
         self._reference, self._lon_lat, self._readings = reference, lon_lat, readings
         self._scheme, self._textbook, self._classes = scheme, textbook, classes
         self._notes: list[str] = []
+        self._exceeds_frame: dict[int, bool] = {}
         self._labelled = np.array([bool(answer) for answer in reference.answers])
         if not (self._labelled & readings[0].inside).any():
             raise LabelError(
@@ -112,9 +113,12 @@ class PointAssessor:
                     [own[usable.group == g].any(axis=0) for g in range(len(mappable))]
                 )
         mapped = self._marks(number, codes[rows]) * inside
-        return Observations(
-            self._codes, mapped, self._truth[rows] * inside, design, mappable, not inside.all()
-        )
+        if usable.design:  # is there clearly more map than the sample stands for?
+            covered, se, *_ = design.total(inside.astype(np.float64))
+            exceeds = reading.census.hectares.sum() > 1.001 * covered[0] + 4 * se[0]
+            self._exceeds_frame[number] = bool(exceeds)
+        truth = self._truth[rows] * inside
+        return Observations(self._codes, mapped, truth, design, mappable, not inside.all())
 
     def _state(
         self, number: int, sample: Observations, zone: int | None, *, plain: bool
@@ -125,11 +129,9 @@ class PointAssessor:
             return Statement.counted(name, sample)
         cells = np.ones(len(census.key), bool) if zone is None else census.facts["zone"] == zone
         mapped = census.hectares[cells] @ self._marks(number, census.facts["code"][cells])
-        frame = self._scheme.hectares.sum()
-        if census.hectares.sum() > 1.001 * frame:  # the sample speaks only for a part of the map
-            return Statement.estimated(
-                name, replace(sample, of_frame=True), frame, None, textbook=self._textbook
-            )
+        if self._exceeds_frame[number]:
+            part, frame = replace(sample, of_frame=True), self._scheme.hectares.sum()
+            return Statement.estimated(name, part, frame, None, textbook=self._textbook)
         return Statement.estimated(name, sample, mapped.sum(), mapped, textbook=self._textbook)
 
     def _flag(self, chosen: NDArray[np.bool_], text: str) -> list[str]:
@@ -145,7 +147,9 @@ class PointAssessor:
         trained = trained_on(records, self._lon_lat) & self._labelled
         late = far_in_time(first.chart.records, reference.years)
         details = {
-            "trained_on": self._flag(trained, "The model was trained on the pixels of {}."),
+            "trained_on": self._flag(
+                trained, "The model was trained on the pixels of {}. They still count."
+            ),
             "far_in_time": self._flag(
                 late, "The reference is dated two or more years from the imagery at {}."
             ),
@@ -211,52 +215,51 @@ class PointAssessor:
             "area_ha": areas,
         }
 
+    def _usable(self, details: dict[str, Any], *, tainted: bool) -> Usable:
+        """Return the points to estimate from or, where there can be no estimate, to count."""
+        countable = Usable(self._labelled & self._readings[0].inside)
+        if not self._scheme:
+            if not tainted:
+                self._notes.append(NO_DESIGN.format("say of which kind with --design"))
+            return countable
+        usable = usable_points(self._scheme, self._reference.seen, self._labelled)
+        self._notes += usable.notes
+        if tainted or not usable.design:
+            usable = replace(countable, provisional=usable.provisional)
+        details |= self._gaps(self._scheme, usable)
+        return usable
+
     def assess(self) -> Assessment:
-        first, scheme, (details, tainted) = self._readings[0], self._scheme, self._cautions()
-        usable = Usable(self._labelled & first.inside)
-        if scheme:
-            found = usable_points(scheme, self._reference.seen, self._labelled)
-            self._notes += found.notes
-            usable = (
-                found
-                if found.design and not tainted
-                else replace(usable, provisional=found.provisional)
-            )
-            details |= self._gaps(scheme, usable)
-            if first.census.hectares.sum() > 1.001 * scheme.hectares.sum():
-                self._notes.append(
-                    f"The sample stands for {scheme.hectares.sum():,.0f} ha of the map's "
-                    f"{first.census.hectares.sum():,.0f} ha, and so do the estimates."
-                )
-        elif not tainted:
-            self._notes.append(NO_DESIGN.format("say of which kind with --design"))
+        details, tainted = self._cautions()
+        usable = self._usable(details, tainted=tainted)
         plain, sample = usable.design is None, self._observe(0, usable)
         main = self._state(0, sample, None, plain=plain)
-        details["interpreters"] = None if plain else self._interpreters(sample, usable.rows, main)
-        others = []
-        for number in range(1, len(self._readings)):
-            other = self._observe(number, usable)
-            if not (other.counts * sample.counts).any():
-                raise LabelError(f"{self._readings[number].chart.name} covers none of the points.")
-            others.append(
-                (self._state(number, other, None, plain=plain), paired_differences(sample, other))
+        if not plain and self._exceeds_frame[0]:
+            self._notes.append(
+                f"The sample stands for {main.classes['area_ha'].estimate.sum():,.0f} ha of the "
+                f"map's {self._readings[0].census.hectares.sum():,.0f} ha, and so do the estimates."
             )
-        zones = self._zones(sample, usable.rows, plain=plain)
-        design, notes = (
-            scheme.kind if scheme and not plain else None,
-            [*self._classes.notes, *self._notes],
-        )
+        details["interpreters"] = None if plain else self._interpreters(sample, usable.rows, main)
         return Assessment(
-            self._classes.legend,
-            main,
-            design,
-            self._textbook or plain,
-            usable.provisional,
-            zones,
-            others,
-            details,
-            notes,
+            legend=self._classes.legend,
+            main=main,
+            design=self._scheme.kind if self._scheme and not plain else None,
+            textbook=self._textbook or plain,
+            provisional=usable.provisional,
+            zones=self._zones(sample, usable.rows, plain=plain),
+            others=[
+                self._other(number, sample, usable) for number in range(1, len(self._readings))
+            ],
+            details=details,
+            notes=[*self._classes.notes, *self._notes],
         )
+
+    def _other(self, number: int, first: Observations, usable: Usable) -> tuple[Statement, Any]:
+        other = self._observe(number, usable)
+        if not (other.counts * first.counts).any():
+            raise LabelError(f"{self._readings[number].chart.name} covers none of the points.")
+        statement = self._state(number, other, None, plain=usable.design is None)
+        return statement, paired_differences(first, other, textbook=self._textbook)
 
     def _zones(
         self, sample: Observations, rows: NDArray[np.bool_], *, plain: bool
@@ -268,7 +271,6 @@ class PointAssessor:
                 statements.append(self._state(0, part, zone, plain=plain))
             else:
                 empty.append(first.zone_names[zone])
-        self._notes += [
-            f"No labelled point lies in {listing(empty)}, so it has no figures."
-        ] * bool(empty)
+        if empty:
+            self._notes.append(f"No labelled point lies in {listing(empty)}, so it has no figures.")
         return statements

@@ -214,7 +214,8 @@ def read_reference(
         if ((owners := pd.Index(ids).get_indexer(given)) < 0).any():
             strangers = np.unique(given[owners < 0])
             raise TableError(
-                f"{name} has {counted(len(strangers), 'id')} not in {points.name}: {listing(strangers, 6)}."
+                f"{name} has {counted(len(strangers), 'id')} not in {points.name}: "
+                f"{listing(strangers, 6)}."
             )
     names: dict[int, str] = {}
     if fractions:

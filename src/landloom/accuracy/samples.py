@@ -20,8 +20,10 @@ from landloom.geodata.grid import LON_LAT
 from landloom.legend import Legend
 
 FORMAT_VERSION = 1
-DESIGN_COLUMNS = ("stratum", "st_rank", "st_points", "st_pixels", "st_area_ha", "st_class")
-DESIGN_COLUMNS += ("weight_ha", "incl_prob", "design")
+DESIGN_COLUMNS = (
+    *("stratum", "st_rank", "st_points", "st_pixels", "st_area_ha", "st_class"),
+    *("weight_ha", "incl_prob", "design"),
+)
 EXPORT_SUFFIXES = (".csv", ".kml")
 
 
@@ -79,7 +81,7 @@ def sample_table(
     sizes, random = np.bincount(drawn.stratum), np.random.default_rng([recipe.seed, 1 << 30])
     # Strata advance in step, so that the first part of the list is itself a balanced sample.
     order = np.argsort((drawn.rank - random.random(len(drawn.rank))) / sizes[drawn.stratum])
-    drawn = Drawn(*(column[order] for column in drawn))
+    drawn = Drawn._make(column[order] for column in drawn)
     classes = pd.array(strata.classes(), dtype="Int64")
     columns = {
         "id": np.arange(len(order)) + 1,
@@ -118,7 +120,7 @@ def extended(table: geopandas.GeoDataFrame, old: pd.DataFrame) -> geopandas.GeoD
 def write_sample(table: geopandas.GeoDataFrame, path: Path) -> None:
     """Write the GeoPackage."""
     try:
-        table.to_file(path, layer="sample", driver="GPKG")
+        table.to_file(path, driver="GPKG")
     except (DataSourceError, DataLayerError) as error:
         raise OSError(5, f"the disk is full or failing ({error})", str(path)) from error
 

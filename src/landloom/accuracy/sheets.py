@@ -154,10 +154,8 @@ class Amounts:
         """
         pairs = [(asked, names) for asked in spellings for names in self._names]
         asked, names = max(pairs, key=lambda p: len(set(map(_key, p[0])) & set(map(_key, p[1]))))
-        amounts, keys = (
-            dict(zip(map(_key, names), self._values, strict=True)),
-            list(map(_key, asked)),
-        )
+        amounts = dict(zip(map(_key, names), self._values, strict=True))
+        keys = list(map(_key, asked))
         if len(amounts) < len(names):
             raise TableError(f"{self._source} lists a class twice: {listing(names)}.")
         absent = np.array([key not in amounts for key in keys]) & needed

@@ -77,10 +77,8 @@ class Statement:
     @classmethod
     def counted(cls, name: str, sample: Observations) -> "Statement":
         """Give plain proportions of points. Only kappa has its usual variance (Congalton 1991)."""
-        overall, classes = (
-            overall_figures(sample, textbook=True),
-            class_figures(sample, textbook=True),
-        )
+        overall = overall_figures(sample, textbook=True)
+        classes = class_figures(sample, textbook=True)
         kappa, size = overall["kappa"], sample.design.sizes[0]
         for figures in (overall, classes):
             for key, (estimate, *_) in figures.items():
@@ -137,7 +135,7 @@ class Assessment:
         provisional: Whether labelling is unfinished.
         zones: A statement for each zone that has points.
         others: Other maps' statements, and their differences from the first.
-        details: `strata`, `bounds`, `interpreters`, `trained_on` and `far_in_time`, where they apply.
+        details: `strata`, `bounds`, `interpreters`, `trained_on` and the like, where they apply.
         notes: What was left out or assumed, in sentences.
     """
 
@@ -185,10 +183,8 @@ class Assessment:
         parts = [(self.main, ""), *((zone, zone.name) for zone in self.zones)]
         rows = []
         for statement, zone in [*parts, *((other, "") for other, _ in self.others)]:
-            facts, chart = (
-                statement.to_dict(self.legend),
-                self.main.name if zone else statement.name,
-            )
+            facts = statement.to_dict(self.legend)
+            chart = self.main.name if zone else statement.name
             for entry in [{key: facts[key] for key in statement.overall}, *facts["classes"]]:
                 place = {
                     "map": chart,

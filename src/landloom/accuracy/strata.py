@@ -34,7 +34,7 @@ class Strata:
     of_cell: NDArray[np.intp]
     names: list[str]
 
-    def add_up(self, amounts: NDArray[Any]) -> NDArray[np.float64]:
+    def add_up(self, amounts: NDArray[Any]) -> NDArray[Any]:
         return np.bincount(self.of_cell, amounts, len(self.names))
 
     @property

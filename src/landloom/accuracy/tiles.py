@@ -146,15 +146,13 @@ class Tile:
             np.maximum(second, belief, out=second)
         sure = np.rint(own.clip(0, 1) * SURE_STEPS).astype(np.uint8)
         rows, columns = (np.arange(*span) for span in window.toranges())
-        rows, columns = (
-            rows * BLOCKS_A_SIDE // self.grid.height,
-            columns * BLOCKS_A_SIDE // self.grid.width,
-        )
+        rows = rows * BLOCKS_A_SIDE // self.grid.height
+        columns = columns * BLOCKS_A_SIDE // self.grid.width
         block = (self.number * BLOCKS_A_SIDE + rows[:, None]) * BLOCKS_A_SIDE + columns
         return {"rival": rival, "sure": sure, "block": block}
 
     def keys(self, window: Window) -> tuple[NDArray[Any], int, Facts, float | None]:
-        """Return a key for each kind of pixel, a bound on them, the facts, and the key to ignore."""
+        """Return a key for each kind of pixel, their bound, the facts, and the key to ignore."""
         if self.is_plain:  # the codes serve as keys, which spares every pass but the count
             (values,), _ = self.files.read(self._raw, window)
             nodata = self.raster.bands[0].nodata

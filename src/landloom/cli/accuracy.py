@@ -11,7 +11,7 @@ from landloom.cli import options as o
 from landloom.cli.options import valued
 from landloom.cli.present import print_notes, print_table
 from landloom.cli.present_accuracy import show_areas, show_assessment
-from landloom.errors import OptionError
+from landloom.errors import OptionError, listing
 
 Maps = Annotated[list[str], Argument(metavar="MAP...", help="A map, or its tiles in any CRSs.")]
 MapLegend = Annotated[str | None, valued("FILE", "The map's classes, if it does not name them.")]
@@ -144,7 +144,7 @@ def sample(
     print(
         f"\nSample: {output}, with {len(drawn.points):,} points.\n"
         "In the order of the ids, put each point's true class, or 'cannot tell', in the column\n"
-        f"'reference'. Then run: landloom assess {maps[0]}{' ...' * (len(maps) > 1)} --reference {output}"
+        f"'reference'. Then run: landloom assess {listing(maps, 1)} --reference {output}"
     )
 
 

@@ -10,6 +10,7 @@ import typer
 import landloom
 from landloom.cli import options as o
 from landloom.cli.present import print_table, show
+from landloom.cli.present_accuracy import show_assessment
 
 
 def _image(
@@ -35,22 +36,25 @@ def demo(
     as_json: o.Json = False,
 ) -> None:
     """Map a Sentinel-2 scene of the Virginia coast, with no download."""
-    result = landloom.demo(folder)
-    report = folder / "report.html"
-    show(
-        result.model, result, {"map": result.path, "report": report}, trained=True, as_json=as_json
-    )
+    result, assessment = landloom.demo(folder)
+    report, accuracy = folder / "report.html", folder / "accuracy.html"
+    files = {"map": result.path, "report": report, "assessment": accuracy}
+    show(result.model, result, files, trained=True, as_json=as_json)
     if as_json:
         return
+    print()
+    show_assessment(assessment.to_dict(), {})
     print(
-        "\nThe training polygons are model-labelled; the imagery's credits are in CREDITS.md.\n"
-        f"To make the same map yourself, in {folder}:\n"
-        "  landloom classify imagery --labels model-labelled.geojson --legend legend.csv -o my.tif"
+        "\nThe training polygons and the sample are model-labelled; see CREDITS.md.\n"
+        f"To do the same yourself, in {folder}:\n"
+        "  landloom classify imagery --labels model-labelled.geojson -o my.tif\n"
+        "  landloom assess my.tif --reference model-labelled-sample.csv"
     )
     if serve and sys.stdout.isatty():
         import webbrowser
 
-        webbrowser.open(report.resolve().as_uri())
+        for page in (accuracy, report):
+            webbrowser.open(page.resolve().as_uri())
 
 
 def classify(

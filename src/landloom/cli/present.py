@@ -67,7 +67,7 @@ def _print_classes(facts: Mapping[str, Any]) -> None:
 def _accuracy_lines(accuracy: Mapping[str, Any]) -> list[str]:
     unit = accuracy["held_out_by"]
     untested = [entry["name"] for entry in accuracy["classes"] if not entry["tested"]]
-    lines = [f"Not tested, having a single {unit}: {listing(untested)}."] * bool(untested)
+    lines = [f"Not tested, having a single {unit}: {listing(untested)}."] if untested else []
     if accuracy["overall_accuracy"] is None:
         return lines
     kappa = "" if accuracy["kappa"] is None else f", kappa {accuracy['kappa']:.2f}"

@@ -49,7 +49,8 @@ def _zone_names(features: Features, column: str | None) -> list[str]:
         return list(map(str, table.index))
     if len(options) != 1:
         raise OptionError(
-            f"Say with --zone-column which column of {features.name} names the zones: {listing(table)}."
+            f"Say with --zone-column which column of {features.name} names the zones: "
+            f"{listing(table)}."
         )
     return [cell_text(value) if pd.notna(value) else "(unnamed)" for value in table[options[0]]]
 
@@ -75,7 +76,7 @@ class Regions:
 
     @classmethod
     def read(cls, source: Any, *, named: bool = False, column: str | None = None) -> Self:
-        """Read a vector file or GeoDataFrame; or, in degrees, a shape or (west, south, east, north)."""
+        """Read a vector file or GeoDataFrame; or a shape or four bounds, in degrees."""
         features = _features(source)
         parts, owners = _polygons(repair(features.shapes)[0])
         if not len(parts):

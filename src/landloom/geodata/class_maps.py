@@ -135,7 +135,8 @@ def open_map(
     """
     if isinstance(source, ClassMap):
         return source
-    paths, tiles, records, legends, colours = _tile_paths(source), [], [], [], {}
+    paths, tiles, records, legends = _tile_paths(source), [], [], []
+    colours: dict[int, str] = {}
     for path in paths:
         with open_raster(path) as dataset:
             kind = read_records(dataset).get("kind", "map")

@@ -18,11 +18,11 @@ _MOST_ROWS = 4000
 _RUN = 128
 
 
-def _in_space(grid: Grid, columns: NDArray[Any], rows: NDArray[Any]) -> NDArray[np.float64]:
+def _in_space(grid: Grid, columns: Any, rows: Any) -> NDArray[np.float64]:
     """Return places' geocentric coordinates in metres, which have no poles and no date line."""
     xs, ys = grid.transform @ (columns, rows)
     try:
-        lon, lat = np.radians(transform_points(grid.crs, LON_LAT, xs.tolist(), ys.tolist()))
+        lon, lat = np.radians(transform_points(grid.crs, LON_LAT, xs, ys))
     except GDAL_ERRORS:  # a world map's corners may lie outside the world, and only PROJ goes on
         from pyproj import Transformer
 
@@ -72,10 +72,8 @@ class PixelAreas:
         self._areas = _areas_at(grid, self._columns, self._rows, reach)
         by_row = np.allclose(self._areas, self._areas[:, :1], rtol=1e-7, atol=0)
         if by_row:  # degrees and Mercator
-            self._columns, self._rows = (
-                self._columns[:1],
-                np.linspace(0, grid.height - 1, min(grid.height, _MOST_ROWS)),
-            )
+            self._columns = self._columns[:1]
+            self._rows = np.linspace(0, grid.height - 1, min(grid.height, _MOST_ROWS))
             self._areas = _areas_at(grid, self._columns, self._rows, reach)
         if not (known := np.isfinite(self._areas)).any():
             raise ImageryError("The map does not lie on the Earth. Check its CRS.")

@@ -77,7 +77,7 @@ class Placement:
         self.step: Affine | None = step if simple and same_crs(raster.grid.crs, grid.crs) else None
         bounds = raster.grid.bounds(grid.crs)
         placed = all(map(math.isfinite, bounds))
-        self.extent = overlap(grid.window_around(bounds), grid.window) if placed else None
+        self.extent: Window = overlap(grid.window_around(bounds), grid.window) if placed else None
         self.block = (128, 512)  # the warper's
         if self.step:
             rows, columns = raster.block[0] / abs(step.e), raster.block[1] / abs(step.a)

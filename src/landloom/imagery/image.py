@@ -160,10 +160,8 @@ class ImageReader:
             return self._read_tile(*parts[0])
         mosaic = self._blank(bands, window, valid=False)
         for placement, part in parts:
-            tile, (rows, columns) = (
-                self._read_tile(placement, part),
-                relative(part, window).toslices(),
-            )
+            tile = self._read_tile(placement, part)
+            (rows, columns) = relative(part, window).toslices()
             gap = ~mosaic.valid[rows, columns]
             if self.image.zeros_empty:  # a tile's empty border must not hide its neighbour
                 gap |= ~mosaic.values[:, rows, columns].any(axis=0)

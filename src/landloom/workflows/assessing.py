@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -45,9 +46,9 @@ def _scheme(
         return Scheme.recorded(reference)
     if stated and stated.needs_the_map and not reading.inside.all():
         raise LabelError(
-            f"In {reference.features.name}, {reference.features.which(~reading.inside)} lie off the "
-            "map's data, so they cannot have been drawn from it. Remove them, or give the strata "
-            "that they were drawn from with --strata and --stratum-column."
+            f"In {reference.features.name}, {reference.features.which(~reading.inside)} lie off "
+            "the map's data, so they cannot have been drawn from it. Remove them, or give the "
+            "strata that they were drawn from with --strata and --stratum-column."
         )
     return stated.scheme(reference, reading.census, reading.facts, legend) if stated else None
 
@@ -108,90 +109,69 @@ def assess(
         execution: Workers, memory, progress and cancelling.
     """
     stated = StatedDesign(design, strata, stratum_column, weight_column)
-    if (
-        (matrix is None) == (source is None)
-        or (source is None) != (reference is None)
-        or (mapped_areas and not matrix)
-    ):
-        raise OptionError(
-            "Give a map and --reference, or else --matrix and perhaps --mapped-areas."
-        )
+    where = {"area": area, "zones": zones, "zone_column": zone_column, "strata": stated.raster}
     if level is not None and level < 1:
         raise OptionError(f"There is no level {level}: the broadest is 1.")
-    inputs = [
-        matrix,
-        mapped_areas,
-        sample,
-        strata,
-        legend,
-        reference_legend,
-        crosswalk,
-        area,
-        zones,
-        *compare,
-    ]
+    tables = [matrix, mapped_areas, strata, legend, reference_legend, crosswalk]
+    inputs = [*tables, area, zones, *compare]
     with running(execution) as execution:
-        chart = None if source is None else open_map(source, legend=legend)
-        points = (
-            None
-            if chart is None
-            else read_reference(reference, sample=sample, column=column, fractions=fractions)
-        )
-        inputs += [*chart.paths, *points.paths] if chart and points else []
-        with Outputs(overwrite=overwrite, inputs=inputs) as outputs:
-            report_path, csv_path, places = (
-                outputs.claim_optional(report),
-                outputs.claim_optional(csv),
-                None,
+        if matrix and source is None and reference is None:
+            if any(option is not None for option in (crosswalk, area, zones, strata)):
+                raise OptionError("A matrix takes no --crosswalk, --area, --zones or --strata.")
+            tree = None if legend is None else read_legend(legend)
+            result = _from_matrices(matrix, mapped_areas, compare, design, tree, level, textbook)
+            places = None
+        elif source is not None and reference is not None and not (matrix or mapped_areas):
+            charts = [open_map(source, legend=legend), *map(open_map, compare)]
+            points = read_reference(reference, sample=sample, column=column, fractions=fractions)
+            if reference_legend:
+                names = {entry.code: entry.name for entry in read_legend(reference_legend)}
+                points = replace(points, names=names)
+            inputs += [*charts[0].paths, *points.paths]
+            result, places = _from_points(
+                charts, points, stated, crosswalk, level, where, textbook, execution
             )
-            if chart and points:
-                if reference_legend:
-                    points = replace(
-                        points, names={e.code: e.name for e in read_legend(reference_legend)}
-                    )
-                where = {
-                    "area": area,
-                    "zones": zones,
-                    "zone_column": zone_column,
-                    "strata": stated.raster,
-                }
-                charts = [chart, *map(open_map, compare)]
-                result, places = _from_points(
-                    charts, points, stated, crosswalk, level, where, textbook, execution
-                )
-            elif matrix:
-                if (
-                    any(o is not None for o in (crosswalk, area, zones, strata))
-                    or (compare and mapped_areas)
-                    or (design == "stratified" and not mapped_areas)
-                ):
-                    raise OptionError(_MATRIX_OPTIONS)
-                options: Any = {
-                    "simple_random": design is not None,
-                    "legend": legend and read_legend(legend),
-                    "level": level,
-                    "textbook": textbook,
-                }
-                result = assess_matrix(matrix, mapped_areas, **options)
-                others = [assess_matrix(other, None, **options).main for other in compare]
-                if any(
-                    set(other.counts.codes) != set(result.main.counts.codes) for other in others
-                ):
-                    raise OptionError("Matrices that are compared need the same classes.")
-                result.others = [
-                    (other, independent_differences(result.main, other)) for other in others
-                ]
-            if csv_path:
-                write_table(result.to_frame(), csv_path)
-            if report_path:
-                _write_report(report_path, result, places)
-            return result
+        else:
+            raise OptionError("Give a map and --reference, or --matrix and perhaps --mapped-areas.")
+        with Outputs(overwrite=overwrite, inputs=inputs) as outputs:
+            if csv:
+                write_table(result.to_frame(), outputs.claim(csv))
+            if report:
+                _write_report(outputs.claim(report), result, places)
+    return result
 
 
-_MATRIX_OPTIONS = (
-    "A matrix has no places, so it takes no --crosswalk, --area, --zones or --strata. A stratified "
-    "one needs --mapped-areas, and cannot be compared."
-)
+def _from_matrices(
+    matrix: StrPath,
+    mapped_areas: StrPath | None,
+    compare: Sequence[StrPath],
+    design: str | None,
+    legend: Legend | None,
+    level: int | None,
+    textbook: bool,
+) -> Assessment:
+    if design == "stratified" and not mapped_areas:
+        raise OptionError("A stratified sample needs the areas of its strata: add --mapped-areas.")
+    if compare and mapped_areas:
+        raise OptionError(
+            "Only unweighted matrices are compared. Compare the maps on their points."
+        )
+    read = partial(
+        assess_matrix,
+        simple_random=design is not None,
+        legend=legend,
+        level=level,
+        textbook=textbook,
+    )
+    result = read(matrix, mapped_areas)
+    for path in compare:
+        other = read(path, None)
+        if set(map(other.legend.title, other.main.counts.codes)) != set(
+            map(result.legend.title, result.main.counts.codes)
+        ):
+            raise OptionError(f"{path} and {matrix} have different classes.")
+        result.others.append((other.main, independent_differences(result.main, other.main)))
+    return result
 
 
 def _from_points(

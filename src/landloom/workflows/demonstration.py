@@ -1,22 +1,26 @@
-"""`demo`: the main job on a scene that ships with Landloom."""
+"""`demo`: a map and its assessment, on a scene that ships with Landloom."""
 
 import shutil
 from importlib.resources import as_file, files
 from pathlib import Path
 
+from landloom.accuracy.statement import Assessment
 from landloom.errors import OutputError
 from landloom.geodata.outputs import Outputs
 from landloom.geodata.rasters import StrPath
 from landloom.geodata.windows import Execution
+from landloom.workflows.assessing import assess
 from landloom.workflows.classification import classify
 from landloom.workflows.prediction import MapResult
 
-REPORT = "report.html"
+REPORT, ACCURACY = "report.html", "accuracy.html"
 _CREDITS = "CREDITS.md"
 
 
-def demo(folder: StrPath = "landloom-demo", *, execution: Execution | None = None) -> MapResult:
-    """Copy the demo's data to a folder, and make a map, a model and a report there.
+def demo(
+    folder: StrPath = "landloom-demo", *, execution: Execution | None = None
+) -> tuple[MapResult, Assessment]:
+    """Copy the demo's data to a folder, and make a map there and assess it.
 
     Running it again in the same folder keeps any edits to the polygons and the legend.
     """
@@ -28,7 +32,7 @@ def demo(folder: StrPath = "landloom-demo", *, execution: Execution | None = Non
         for path in source.rglob("*.*"):
             if not (target := folder / path.relative_to(source)).exists():
                 shutil.copyfile(path, outputs.claim(target))
-    return classify(
+    result = classify(
         folder / "imagery",
         folder / "model-labelled.geojson",
         folder / "map.tif",
@@ -38,4 +42,8 @@ def demo(folder: StrPath = "landloom-demo", *, execution: Execution | None = Non
         report=folder / REPORT,
         overwrite=True,
         execution=execution,
+    )
+    sample = folder / "model-labelled-sample.csv"
+    return result, assess(
+        result.path, sample, report=folder / ACCURACY, overwrite=True, execution=execution
     )

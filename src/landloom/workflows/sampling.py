@@ -153,68 +153,63 @@ def sample(
     if design != "stratified" and any(o is not None for o in (allocation, strata, zones, buffer)):
         raise OptionError(f"A {design} sample has no strata. Use --design stratified.")
     with running(execution) as execution:
-        chart, (before, old) = (
-            open_map(source, legend=legend),
-            _earlier(extend) if extend else (None, None),
-        )
-        beliefs, rare = (
-            _beliefs(chart, probabilities) if design == "stratified" else [],
-            _buffer(chart, buffer, buffer_pixels),
-        )
+        chart = open_map(source, legend=legend)
+        earlier = _earlier(extend) if extend else None
+        beliefs = _beliefs(chart, probabilities) if design == "stratified" else []
+        rare = _buffer(chart, buffer, buffer_pixels)
+        where = {"area": area, "zones": zones, "zone_column": zone_column, "strata": strata}
         inputs = [*chart.paths, *beliefs, area, zones, strata, allocation, legend]
         with (
             Outputs(overwrite=overwrite, inputs=inputs) as outputs,
-            Frame(
-                chart,
-                execution,
-                area=area,
-                zones=zones,
-                zone_column=zone_column,
-                strata=strata,
-                buffer=rare,
-                beliefs=beliefs,
-            ) as frame,
+            Frame(chart, execution, buffer=rare, beliefs=beliefs, **where) as frame,
         ):
-            (path, blind), census = _claim(outputs, output, exports), frame.census()
+            path, blind = _claim(outputs, output, exports)
+            census = frame.census()
             tree = chart.legend(census.facts["code"].tolist())
-            base, sizing = (
-                _divide(census, frame, design, tree, strata, rare),
-                Sizing(allocation, minimum, expected_accuracy, tree),
-            )
-            size = sizing.total(base, size, target_error)
-            first_size, seed = (before.first_size, before.seed) if before else (size, seed)
-            parts, parents, sizes = parts_and_sizes(
-                sizing, base, first_size, size, old, informed=bool(beliefs)
-            )
-            hectares = round(float(census.hectares.sum()), 4)
-            recipe = Recipe(design, seed, census.fingerprint(), hectares, len(sizes), first_size)
-            if before and (before.kind, before.frame) != (design, recipe.frame):
-                raise OptionError(NOT_THE_SAME)
-            drawn = (
-                draw_systematic(frame, parts, first_size, size, seed)
-                if design == "systematic"
-                else draw_random(frame, parts, sizes, seed)
-            )
-            table = sample_table(drawn, parts, tree, recipe)
-            table = extended(table, old) if before else table
+            base = _divide(census, frame, design, tree, strata, rare)
+            sizing = Sizing(allocation, minimum, expected_accuracy, tree)
+            total = sizing.total(base, size, target_error)
+            drawn = _draw(frame, base, sizing, design, total, seed, earlier, beliefs)
             if path:
-                write_sample(table, path)
+                write_sample(drawn.points, path)
             for export in blind:
-                write_blind(table, export)
-    counts = zip(
-        base.names,
-        base.hectares.tolist(),
-        np.bincount(parents[drawn.stratum]).tolist(),
-        np.bincount(parents).tolist(),
-        strict=True,
-    )
+                write_blind(drawn.points, export)
+    return drawn
+
+
+def _draw(
+    frame: Frame,
+    base: Strata,
+    sizing: Sizing,
+    design: str,
+    size: int,
+    seed: int,
+    earlier: tuple[Recipe, Any] | None,
+    beliefs: Sequence[StrPath],
+) -> Sample:
+    fingerprint, first_size, old = base.census.fingerprint(), size, None
+    if earlier:
+        before, old = earlier
+        if (before.kind, before.frame) != (design, fingerprint):
+            raise OptionError(NOT_THE_SAME)
+        first_size, seed = before.first_size, before.seed
+    informed = bool(beliefs)
+    parts, parents, sizes = parts_and_sizes(sizing, base, first_size, size, old, informed=informed)
+    if design == "systematic":
+        drawn = draw_systematic(frame, parts, first_size, size, seed)
+    else:
+        drawn = draw_random(frame, parts, sizes, seed)
+    hectares = round(float(base.hectares.sum()), 4)
+    recipe = Recipe(design, seed, fingerprint, hectares, len(sizes), first_size)
+    table = sample_table(drawn, parts, sizing.legend, recipe)
+    points, cuts = np.bincount(parents[drawn.stratum]).tolist(), np.bincount(parents).tolist()
     summary = [
-        dict(zip(("name", "area_ha", "points", "parts"), row, strict=True)) for row in counts
+        {"name": name, "area_ha": area, "points": points[index], "parts": cuts[index]}
+        for index, (name, area) in enumerate(zip(base.names, base.hectares.tolist(), strict=True))
     ]
-    notes = [
-        f"Strata are cut into parts by {listing(Path(b).name for b in beliefs)} and by place."
-    ] * bool(beliefs)
-    return Sample(table, recipe, summary, notes)
+    names = listing(Path(path).name for path in beliefs)
+    notes = [f"Strata are cut into parts by {names} and by place."] if informed else []
+    return Sample(extended(table, old) if earlier else table, recipe, summary, notes)
 
 
 def _beliefs(chart: ClassMap, given: StrPath | Sequence[StrPath] | bool) -> list[StrPath]:
