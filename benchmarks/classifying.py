@@ -250,13 +250,13 @@ def huge():
     classify = [*LANDLOOM, "classify", "--labels", polygons, "-o", MAP, "--overwrite"]
     extras = ["--report", WORK / "report.html", "--confidence", WORK / "confidence.tif"]
     extras += ["--probabilities", WORK / "probabilities.tif"]
+    sample = [*LANDLOOM, "sample", MAP, "--size", 600, "-o", WORK / "sample.gpkg", "--overwrite"]
     for side in (TILE, 34_722):
+        everything = [*classify, *extras, scene.file(side)]
         for verb, command in (
             ("`predict`", job.ours(side)),
-            (
-                "`classify` with report, confidence and probabilities",
-                [*classify, *extras, scene.file(side)],
-            ),
+            ("`classify` with report, confidence and probabilities", everything),
+            ("`sample`, using those probabilities", sample),
         ):
             cost = run(*command)
             row(f"{side:,}²", verb, f"{cost.seconds:.1f} s", f"{cost.megabytes:.0f} MB")

@@ -153,7 +153,7 @@ def speed():
     heading("The 36,000² WorldCover tile", "Command", "Landloom", "Memory", "Times only reading it")
     tile = next((DATA / "imagery" / "landcover_maps").glob("ESA*.tif"))
     sample = [*LANDLOOM, "sample", tile, "--size", 600, "-o", WORK / "sample.gpkg", "--overwrite"]
-    read, *ours = race([[*peer("read"), tile], [*LANDLOOM, "areas", tile], sample], rounds=5)
+    read, *ours = race([[*peer("read"), tile], [*LANDLOOM, "areas", tile], sample], rounds=11)
     for name, cost in zip(("`areas`", "`sample`"), ours, strict=True):
         row(
             name,

@@ -72,7 +72,7 @@ def test_the_design_survives_any_save(tmp_path, chart, name):
     )
     writers = {
         "a.csv": lambda path: table.to_csv(path, sep=";", decimal=",", index=False),
-        "a.xlsx": table.to_excel,
+        "a.xlsx": table.rename(columns=str.upper).to_excel,
     }
     writers.get(name, saved.to_file)(tmp_path / name)
     np.testing.assert_allclose(

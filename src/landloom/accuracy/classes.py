@@ -6,13 +6,8 @@ from dataclasses import dataclass, field
 
 from landloom.errors import LegendError, listing
 from landloom.geodata.class_column import Label
-from landloom.geodata.tables import whole_number
-from landloom.legend import LandClass, Legend, name_key
-
-
-def _key(label: Label) -> str:
-    number = whole_number(str(label))
-    return name_key(str(label)) if number is None else str(number)
+from landloom.geodata.tables import label_key
+from landloom.legend import LandClass, Legend
 
 
 @dataclass
@@ -37,7 +32,7 @@ class Classes:
         """Apply a crosswalk. Map classes that share a reference class become one class."""
         for own, other in pairs:
             code = self.of_map(self.legend.code_of(own), roll=False)
-            first = self.of_map(self._crossed.setdefault(_key(other), code), roll=False)
+            first = self.of_map(self._crossed.setdefault(label_key(other), code), roll=False)
             if first != code:
                 self._joined[code] = first
                 renamed = LandClass(
@@ -53,7 +48,7 @@ class Classes:
         return self.legend.roll_up(code, self.level) if roll and self.level else code
 
     def _find(self, label: Label, name: str | None) -> int | None:
-        for key in (_key(label), _key(name or label)):
+        for key in (label_key(label), label_key(name or label)):
             if key in self._crossed:
                 return self._crossed[key]
         is_named = any(entry.name != str(entry.code) for entry in self.legend)

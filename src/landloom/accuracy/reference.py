@@ -11,7 +11,7 @@ import pandas as pd
 import shapely
 from numpy.typing import NDArray
 
-from landloom.accuracy.samples import DESIGN_COLUMNS, Recipe
+from landloom.accuracy.samples import DESIGN_COLUMNS, Recipe, read_sample
 from landloom.errors import LabelError, TableError, counted, listing
 from landloom.geodata.class_column import Label, parse_column, read_class_column
 from landloom.geodata.coordinates import number_column
@@ -198,10 +198,10 @@ def read_reference(
     """
     if isinstance(source, Reference):
         return source
-    features = read_features(
-        source if sample is None else sample, layer=layer if sample is None else None, crs=crs
-    )
-    recipe = Recipe.of(features.attributes, features.name)
+    if sample is None:
+        features, recipe = read_sample(source, layer=layer, crs=crs)
+    else:
+        features, recipe = read_sample(sample, crs=crs)
     owners = _points_of_rows(features, recipe)
     table, name = features.attributes, features.name
     points = features.keep(~pd.Series(owners).duplicated().to_numpy())

@@ -3,7 +3,7 @@
 The design lies in ordinary columns with short names, so it survives any save or export.
 """
 
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any
 from xml.etree.ElementTree import Element, ElementTree, SubElement
@@ -17,6 +17,8 @@ from landloom.accuracy.drawing import Drawn
 from landloom.accuracy.strata import Strata
 from landloom.errors import TableError
 from landloom.geodata.grid import LON_LAT
+from landloom.geodata.tables import column_key
+from landloom.geodata.vectors import Features, read_features
 from landloom.legend import Legend
 
 FORMAT_VERSION = 1
@@ -72,6 +74,15 @@ class Recipe:
             return cls(**{key: kind(fields[key]) for key, kind in cls.__annotations__.items()})
         except (ValueError, TypeError, KeyError) as error:
             raise TableError(f"The column 'design' of {name} is damaged.") from error
+
+
+def read_sample(source: Any, **options: Any) -> tuple[Features, Recipe | None]:
+    """Read points, and their recipe if they are one of Landloom's samples, however it was saved."""
+    features = read_features(source, **options)
+    own = {column_key(name): name for name in ("id", "reference", *DESIGN_COLUMNS)}
+    table = features.attributes.rename(columns=lambda name: own.get(column_key(name), name))
+    recipe = None if table.columns.has_duplicates else Recipe.of(table, features.name)
+    return replace(features, attributes=table) if recipe else features, recipe
 
 
 def sample_table(

@@ -15,11 +15,10 @@ from landloom.geodata.tables import (
     Table,
     column_key,
     find_column,
-    is_missing,
+    label_key,
     read_table,
     whole_number,
 )
-from landloom.legend import name_key
 
 _NAMES = (
     "class",
@@ -47,7 +46,7 @@ def _is_margin(name: str) -> bool:
 
 
 def _count(text: str) -> int | None:
-    if is_missing(text):
+    if text in ("", "-", "–"):
         return 0
     grouped = _GROUPED.fullmatch(text) and not re.fullmatch(r"0.*", text)
     count = int(re.sub(r"\D", "", text)) if grouped else whole_number(text)
@@ -63,20 +62,26 @@ def read_matrix(source: StrPath) -> tuple[list[str], NDArray[np.int64]]:
         corner=True,
     )
     names = table.column(table.columns[0])
-    rows = [index for index, name in enumerate(names) if name and not _is_margin(name)]
-    columns = [name for name in table.columns[1:] if not _is_margin(name)]
+    known = {label_key(name) for name in names} & {label_key(name) for name in table.columns}
+
+    def is_class(name: str, cells: Sequence[str]) -> bool:
+        counts = any(re.search(r"\d", cell) for cell in cells)
+        return bool(name) and not _is_margin(name) and (counts or label_key(name) in known)
+
+    rows = [index for index, row in enumerate(table.rows) if is_class(row[0], row[1:])]
+    columns = [name for name in table.columns[1:] if is_class(name, table.column(name))]
     mapped = [names[index] for index in rows]
     for side in (mapped, columns):
-        if len(set(map(_key, side))) < len(side):
+        if len(set(map(label_key, side))) < len(side):
             raise TableError(f"In {source}, a class is listed twice among {listing(side)}.")
-    if not set(map(_key, mapped)) & set(map(_key, columns)):
+    if not set(map(label_key, mapped)) & set(map(label_key, columns)):
         raise TableError(
             f"In {source}, the rows ({listing(mapped, 4)}) and the columns ({listing(columns, 4)}) "
             "share no name. Put the classes' names in the first row and in the first column."
         )
     classes: dict[str, str] = {}
     for name in (*mapped, *columns):
-        classes.setdefault(_key(name), name)
+        classes.setdefault(label_key(name), name)
     order, cells = list(classes), np.zeros((len(classes), len(classes)), np.int64)
     for column in columns:
         for index in rows:
@@ -85,15 +90,10 @@ def read_matrix(source: StrPath) -> tuple[list[str], NDArray[np.int64]]:
                     f"Line {table.lines[index]} of {source} has '{text}' under '{column}'. "
                     "An error matrix holds counts of points."
                 )
-            cells[order.index(_key(names[index])), order.index(_key(column))] = count
+            cells[order.index(label_key(names[index])), order.index(label_key(column))] = count
     if not cells.any():
         raise TableError(f"{source} counts no points.")
     return list(classes.values()), cells
-
-
-def _key(name: object) -> str:
-    number = whole_number(str(name))
-    return name_key(str(name)) if number is None else str(number)
 
 
 def _amounts(table: Table, column: str, source: StrPath) -> NDArray[np.float64]:
@@ -141,7 +141,7 @@ class Amounts:
         self._values = _amounts(table, self.column, source)[kept] * self._hectares()
         for name, value in zip(self._names[0], self._values, strict=True):
             if not value >= 0:
-                raise TableError(f"In {source}, '{name}' needs a '{self.column}' of zero or more.")
+                raise TableError(f"In {source}, '{name}' needs zero or more as '{self.column}'.")
 
     def _hectares(self) -> float:
         unit = column_key(self.column).replace("²", "2")
@@ -153,9 +153,11 @@ class Amounts:
         The table must list those that are `needed`, and no others with an amount.
         """
         pairs = [(asked, names) for asked in spellings for names in self._names]
-        asked, names = max(pairs, key=lambda p: len(set(map(_key, p[0])) & set(map(_key, p[1]))))
-        amounts = dict(zip(map(_key, names), self._values, strict=True))
-        keys = list(map(_key, asked))
+        asked, names = max(
+            pairs, key=lambda p: len(set(map(label_key, p[0])) & set(map(label_key, p[1])))
+        )
+        amounts = dict(zip(map(label_key, names), self._values, strict=True))
+        keys = list(map(label_key, asked))
         if len(amounts) < len(names):
             raise TableError(f"{self._source} lists a class twice: {listing(names)}.")
         absent = np.array([key not in amounts for key in keys]) & needed
@@ -164,7 +166,9 @@ class Amounts:
             raise TableError(
                 f"{self._source} gives nothing for {lacking}. It lists {listing(names)}."
             )
-        if unused := [name for name in names if _key(name) not in keys and amounts[_key(name)]]:
+        if unused := [
+            name for name in names if label_key(name) not in keys and amounts[label_key(name)]
+        ]:
             raise TableError(
                 f"{self._source} lists {listing(unused)}, but the strata here are "
                 f"{listing(spellings[0])}. Every stratum needs points: merge it with another, "

@@ -12,7 +12,7 @@ from landloom.accuracy.cells import combine
 from landloom.errors import ImageryError
 from landloom.geodata.grid import Grid, overlap, relative, with_halo
 from landloom.geodata.ground import PixelAreas
-from landloom.geodata.rasters import Raster, with_nodata
+from landloom.geodata.rasters import Raster
 from landloom.geodata.regrid import OpenFiles, Pixels, Placement
 
 if TYPE_CHECKING:
@@ -74,7 +74,6 @@ class Tile:
 
     def __post_init__(self) -> None:
         self.areas, self._own = PixelAreas(self.grid), Placement(self.raster, self.grid)
-        self._raw = Placement(with_nodata(self.raster, "none", force=True), self.grid)
         overlays = (self.area, self.zones, self.strata, self.buffer, self.beliefs)
         marked = self.raster.masked or self.raster.alpha
         self.is_plain = self.raster.bands[0].dtype in ("uint8", "uint16") and not (
@@ -154,7 +153,7 @@ class Tile:
     def keys(self, window: Window) -> tuple[NDArray[Any], int, Facts, float | None]:
         """Return a key for each kind of pixel, their bound, the facts, and the key to ignore."""
         if self.is_plain:  # the codes serve as keys, which spares every pass but the count
-            (values,), _ = self.files.read(self._raw, window)
+            values = self.files.read_stored(self._own, window)
             nodata = self.raster.bands[0].nodata
             return values, 256**values.itemsize, {"code": values}, nodata
         facts, valid = self.facts(window)

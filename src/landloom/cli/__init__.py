@@ -87,6 +87,7 @@ def main() -> None:
     # Collecting garbage while the libraries load, and taking them apart at exit, would be a fifth
     # of a short run. Exit handlers run last to first, so the libraries' own still do.
     gc.set_threshold(500_000)
+    os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "4")  # idle BLAS threads would spin on a core
     status = 1
     atexit.register(lambda: _leave(status))
     for number in (signal.SIGINT, signal.SIGTERM):

@@ -72,7 +72,6 @@ def _fields(record: Record) -> dict[str, str]:
 
 def _from_records(records: Sequence[Record]) -> Legend:
     rows = [row for row in map(_fields, records) if any(row.values())]
-    rows = [row for row in rows if row["code"].casefold() != "total"]
     numbered = any(row["code"] for row in rows)
     classes = []
     for position, row in enumerate(rows, start=1):

@@ -136,6 +136,11 @@ class OpenFiles:
         with reading(placement.raster.path), self._borrow(placement) as dataset:
             return placement.read(dataset, window)
 
+    def read_stored(self, placement: Placement, window: Window) -> NDArray[Any]:
+        """Read the first band as it is stored, of a raster that is placed on its own grid."""
+        with reading(placement.raster.path), self._borrow(placement) as dataset:
+            return dataset.read(1, window=window)
+
     @contextmanager
     def _borrow(self, placement: Placement) -> Iterator[Any]:
         with self._lock:

@@ -13,6 +13,7 @@ from python_calamine import CalamineError, CalamineWorkbook
 
 from landloom.errors import TableError, listing
 from landloom.geodata.rasters import StrPath
+from landloom.legend import name_key
 
 WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 TABLE_SUFFIXES = (".csv", ".tsv", ".txt", *WORKBOOK_SUFFIXES)
@@ -48,6 +49,12 @@ def whole_number(text: str) -> int | None:
         return int(found[1])
     scientific = re.fullmatch(r"[+-]?\d(\.\d+)?[eE][+-]\d\d?", text) and float(text).is_integer()
     return int(float(text)) if scientific else None
+
+
+def label_key(label: object) -> str:
+    """Reduce a class's name or code to what identifies it."""
+    number = whole_number(str(label))
+    return name_key(str(label)) if number is None else str(number)
 
 
 def cell_text(value: Any) -> str:
@@ -159,7 +166,8 @@ def _below_header(
                 "Put quotes around a cell that holds the separator."
             )
         cells = [row[index] if index < len(row) else "" for index in named]
-        if any(cells) and cells != table.columns and not is_comment:
+        is_total = next(filter(None, cells), "").casefold() in ("total", "totals")
+        if any(cells) and cells != table.columns and not is_comment and not is_total:
             table.rows.append(cells)
             table.lines.append(line)
     return table

@@ -16,8 +16,10 @@ MAX_CODE = 2**31 - 2
 
 
 def name_key(name: str) -> str:
-    """Reduce a name to what identifies it: not its letter case, spacing or Unicode form."""
-    return " ".join(unicodedata.normalize("NFKC", name).replace("_", " ").casefold().split())
+    """Reduce a name to what identifies it: not its case, spacing or final stop."""
+    return " ".join(
+        unicodedata.normalize("NFKC", name).replace("_", " ").casefold().split()
+    ).rstrip(".")
 
 
 @dataclass(frozen=True)

@@ -14,6 +14,7 @@ from landloom.accuracy.samples import (
     EXPORT_SUFFIXES,
     Recipe,
     extended,
+    read_sample,
     sample_table,
     write_blind,
     write_sample,
@@ -26,7 +27,6 @@ from landloom.errors import OptionError, OutputError, listing
 from landloom.geodata.class_maps import ClassMap, MapSource, open_map
 from landloom.geodata.outputs import Outputs
 from landloom.geodata.rasters import StrPath
-from landloom.geodata.vectors import read_features
 from landloom.geodata.windows import Execution
 from landloom.legend import Legend
 from landloom.workflows.progress import running
@@ -62,8 +62,8 @@ def _buffer(chart: ClassMap, rare: str | int | None, pixels: float) -> tuple[int
 
 
 def _earlier(path: StrPath) -> tuple[Recipe, Any]:
-    features = read_features(path)
-    if not (recipe := Recipe.of(features.attributes, features.name)):
+    features, recipe = read_sample(path)
+    if not recipe:
         raise OptionError(f"{path} is not a sample that Landloom drew, so it cannot be extended.")
     return recipe, features.attributes
 
