@@ -4,6 +4,7 @@ python benchmarks/estimating.py [variance] [intervals] [speed]
 """
 
 import sys
+from functools import partial
 
 import numpy as np
 import rasterio
@@ -11,7 +12,7 @@ import scenes
 from affine import Affine
 from measure import DATA, LANDLOOM, WORK, heading, peer, race, row
 from scipy.ndimage import uniform_filter
-from simulation import Population, coverage, widening
+from simulation import Lattice, Population, coverage, widening
 
 import landloom
 
@@ -90,48 +91,43 @@ def hidden_maps():
         yield f"Synthetic, {hidden:.1%} hidden", *files
 
 
-def variance():
-    heading(
-        "Variance of class areas, 600 points",
-        "Map",
-        "Gain",
-        "At least 50 a class in both",
-        "Each class's gain, by code",
+def nonsense(path):
+    """Return probabilities for a map that are overconfident, patchy and unrelated to anything."""
+    grid = landloom.open_image(path).grid
+    patches = np.random.default_rng(0).dirichlet(
+        [0.2] * 4, (grid.height // 9 + 1, grid.width // 9 + 1)
     )
+    values = patches.repeat(9, 0).repeat(9, 1)[: grid.height, : grid.width].transpose(2, 0, 1)
+    return write(WORK / "nonsense.tif", values.astype("float32"), grid.crs, grid.transform, None)
+
+
+def variance():
+    columns = ("Default", "Same minimum", "Nonsense probabilities", "Each class, by code")
+    heading("Variance of class areas, 600 points", "Map", *columns)
     for name, path, truth in real_maps():
         baseline = Population.of(path, truth, probabilities=False, minimum=50).variances()
         ours, same = Population.of(path, truth), Population.of(path, truth, minimum=50).variances()
+        misled = Population.of(path, truth, probabilities=[nonsense(path)], minimum=50).variances()
         gains = zip(ours.codes, baseline / ours.variances(), baseline / same, strict=True)
         each = ", ".join(f"{code}: {gain:.2f} ({alike:.2f})" for code, gain, alike in gains)
-        row(
-            name,
-            f"**{baseline.sum() / ours.variances().sum():.2f}×**",
-            f"{baseline.sum() / same.sum():.2f}×",
-            each,
-        )
+        summed = [f"{baseline.sum() / v.sum():.2f}×" for v in (ours.variances(), same, misled)]
+        row(name, f"**{summed[0]}**", *summed[1:], each)
 
 
-def intervals():
-    heading(
-        f"Intervals, {DRAWS:,} draws of 600 points",
-        "Map",
-        "Design",
-        "Area",
-        "User's",
-        "Producer's",
-        "Textbook",
-        "Widest",
-        "Bias",
-    )
-    designs = {
-        "default": {},
-        "by class": {"probabilities": False},
-        "simple random": {"stratified": False},
+def intervals(designs=("default", "by class", "simple random", "systematic")):
+    columns = ("Area", "User's", "Producer's", "Textbook", "Widest", "Bias")
+    heading(f"Intervals, {DRAWS:,} draws of 600 points", "Map", "Design", *columns)
+    makers = {
+        "default": Population.of,
+        "by class": partial(Population.of, probabilities=False),
+        "simple random": partial(Population.of, stratified=False),
+        "systematic": Lattice.over,
     }
+    # With no probabilities, the default design is by class.
     for maps, skipped in ((real_maps(), None), (hidden_maps(), "by class")):
         for name, path, truth in maps:
             for design in [design for design in designs if design != skipped]:
-                population = Population.of(path, truth, **designs[design])
+                population = makers[design](path, truth)
                 row(name, design, *judge(population.simulate(DRAWS), population.truth()))
 
 

@@ -23,7 +23,8 @@ class Population(NamedTuple):
     def of(cls, path, truth, size=600, *, probabilities=True, minimum=None, stratified=True):
         """Divide a map as `sample` does. The truth is only counted; the design never sees it."""
         chart = landloom.open_map(path)
-        beliefs = chart.companions() if probabilities and stratified else []
+        beliefs = chart.companions() if probabilities is True else probabilities or []
+        beliefs = beliefs if stratified else []
         with Frame(chart, landloom.Execution(), strata=truth, beliefs=beliefs) as frame:
             census = frame.census()
         sides = census.facts["code"], census.facts["other"]
@@ -51,14 +52,16 @@ class Population(NamedTuple):
         factors = (counts / counts.sum()) ** 2 * (counts - sizes) / (counts - 1).clip(1) / sizes
         return factors @ (shares * (1 - shares))
 
+    def _counts(self, random):
+        pools = zip(self.pixels.reshape(len(self.sizes), -1), self.sizes, strict=True)
+        return np.array([random.multivariate_hypergeometric(*pool) for pool in pools])
+
     def draw(self, random):
         """Return one sample, labelled with the truth."""
-        counts, marks = self.pixels.sum(axis=(1, 2)), np.eye(len(self.codes))
-        pools = zip(self.pixels.reshape(len(counts), -1), self.sizes, strict=True)
-        drawn = np.array([random.multivariate_hypergeometric(*pool) for pool in pools])
-        strata, mapped, true = found = np.nonzero(drawn := drawn.reshape(self.pixels.shape))
-        weights, copies = (counts / self.sizes)[strata], drawn[found].astype(float)
-        design = Design(strata, weights, copies, self.sizes / counts)
+        drawn, marks = self._counts(random).reshape(self.pixels.shape), np.eye(len(self.codes))
+        counts, sizes = self.pixels.sum(axis=(1, 2)), drawn.sum(axis=(1, 2))
+        strata, mapped, true = found = np.nonzero(drawn)
+        design = Design(strata, (counts / sizes)[strata], 1.0 * drawn[found], sizes / counts)
         mappable = self.pixels.any(axis=2)
         return Observations(tuple(self.codes), marks[mapped], marks[true], design, mappable)
 
@@ -67,6 +70,26 @@ class Population(NamedTuple):
         random = np.random.default_rng(seed)
         results = [class_figures(self.draw(random)) for _ in range(draws)]
         return {name: np.array([result[name] for result in results]) for name in self.truth()}
+
+
+class Lattice(Population):
+    """A square lattice with a random start, over a population that is one stratum."""
+
+    @classmethod
+    def over(cls, path, truth):
+        lattice = cls(*Population.of(path, truth, stratified=False))
+        (mapped,), valid = landloom.open_image(path).read()
+        sides = np.searchsorted(
+            lattice.codes, [mapped, landloom.open_image(truth).read().values[0]]
+        )
+        lattice.cells = np.where(valid, sides[0] * len(lattice.codes) + sides[1], -1)
+        return lattice
+
+    def _counts(self, random):
+        spacing = (self.pixels.sum() / self.sizes[0]) ** 0.5
+        steps = (np.arange(spacing * random.random(), size, spacing) for size in self.cells.shape)
+        hit = self.cells[np.ix_(*(axis.astype(int) for axis in steps))]
+        return np.bincount(hit[hit >= 0], minlength=self.pixels.size)
 
 
 def coverage(results, truth):

@@ -69,6 +69,8 @@ def _run() -> int:
         return int(end.code or 0)
     except LandloomError as error:
         print(f"Error: {error}", file=sys.stderr)
+    except OSError as error:
+        print(f"Error: {error.filename or 'A file'}: {error.strerror or error}.", file=sys.stderr)
     except _Stopped as stop:
         print("Interrupted. No unfinished file was left.", file=sys.stderr)
         return 128 + stop.args[0]

@@ -119,6 +119,7 @@ def sample(
         buffer_pixels=buffer_pixels,
         probabilities=False if probabilities == ["none"] else probabilities or True,
         area=area,
+        legend=legend,
         seed=seed,
         extend=extend,
         exports=export or (),
