@@ -5,6 +5,7 @@ import numpy as np
 import openpyxl
 import pandas as pd
 import pytest
+from affine import Affine
 from synthetic import CRS, NAMES, box, frame, imagery, point, polygons, truth, write_raster
 from test_report import visit
 from test_sampling import cells
@@ -103,6 +104,33 @@ def test_points_with_no_design_get_no_area_until_one_is_stated(tmp_path, chart):
         facts = assess(chart, points[["reference", "geometry", *columns]], **options)
         np.testing.assert_allclose(areas(facts), areas(recorded), rtol=1e-6)
         np.testing.assert_allclose(areas(facts, "se"), areas(recorded, "se"), rtol=0.01)
+
+
+def test_a_random_sample_of_a_wider_region_is_one_of_the_map_too(tmp_path, chart):
+    points = bare(labelled(chart, 2000, design="simple-random")).assign(id=7)
+    north = landloom.open_map(write_raster(tmp_path / "n.tif", truth(100, 300)), legend=LEGEND)
+    facts = assess(north, points, design="simple-random")
+    assert areas(facts) == pytest.approx([140, 60, 100], rel=0.15)
+    assert areas(facts).sum() == pytest.approx(300, rel=0.002)
+    assert not said(facts, "(7, 7")
+    with pytest.raises(LandloomError, match="cannot have been drawn from it"):
+        assess(north, points, design="stratified")
+
+
+def test_a_sample_spans_tiles_in_two_utm_zones(tmp_path, chart):
+    east = write_raster(
+        tmp_path / "e.tif",
+        np.full((100, 100), 3, "uint8"),
+        crs="EPSG:32634",
+        transform=Affine(20, 0, 33_000, 0, -20, 5_017_000),
+    )
+    tiles = landloom.open_map([tmp_path / "map.tif", east], legend=LEGEND)
+    points = landloom.sample(tiles, size=600).points
+    facts = assess(tiles, points.assign(reference=points["map_class"]), report=tmp_path / "r.html")
+    assert facts["overall_accuracy"]["estimate"] == pytest.approx(1)
+    assert areas(facts) == pytest.approx([200, 200, 598], rel=0.003)
+    water = points[points["map_code"] == 3].to_crs(CRS)
+    assert (water.geometry.x > 503_000).mean() == pytest.approx(2 / 3, abs=0.08)
 
 
 def test_interim_figures_use_each_stratums_finished_prefix(chart):

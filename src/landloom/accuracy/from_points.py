@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
+import shapely
 from numpy.typing import NDArray
 
 from landloom.accuracy.cautions import far_in_time, strata_table, trained_on, worst_cases
@@ -157,6 +158,8 @@ class PointAssessor:
         self._flag(~first.inside, "Outside the map, its area or its data, and not counted: {}.")
         if not self._scheme:
             self._flag(~self._labelled, "With no reference class, and not counted: {}.")
+        if shapely.area(reference.features.shapes).any():
+            self._notes.append("Each polygon counts as one point, at its centre.")
         tainted = bool(trained.sum() > self._labelled.sum() / 2)
         if tainted:
             self._notes.append(

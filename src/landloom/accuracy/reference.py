@@ -206,11 +206,13 @@ def read_reference(
     table, name = features.attributes, features.name
     points = features.keep(~pd.Series(owners).duplicated().to_numpy())
     ids = _ids(points.attributes, ("id",) if recipe else _IDS[:-1])
-    ids = points.attributes.index.to_numpy().astype(str) if ids is None else ids
+    has_ids = ids is not None and len(set(ids)) == len(ids)
+    if ids is None or not has_ids:
+        ids = points.attributes.index.to_numpy().astype(str)
     if sample is not None:
         table, name = _answer_sheet(source, layer)
-        if (given := _ids(table)) is None or len(set(ids)) < len(ids):
-            raise TableError(f"{name} and {points.name} each need a column 'id' to be joined.")
+        if (given := _ids(table)) is None or not has_ids:
+            raise TableError(f"{name} and {points.name} need a column of ids to be joined by.")
         if ((owners := pd.Index(ids).get_indexer(given)) < 0).any():
             strangers = np.unique(given[owners < 0])
             raise TableError(

@@ -50,7 +50,8 @@ class StatedDesign:
     @property
     def needs_the_map(self) -> bool:
         """Whether a point off the map has no stratum."""
-        return not self.weight_column and not (self.strata and not self.raster)
+        by_table = self.strata and not self.raster
+        return not (self.weight_column or by_table or self.kind in KINDS[1:])
 
     def _labels(
         self, reference: Reference, column: str | None
@@ -64,20 +65,27 @@ class StatedDesign:
         stratum, found = pd.factorize(np.array(labels, object), sort=True)
         return stratum, list(found)
 
-    def scheme(self, reference: Reference, census: Census, facts: Facts, legend: Legend) -> Scheme:
-        """Return the design, given the map's census and its facts at the points."""
+    def scheme(
+        self,
+        reference: Reference,
+        census: Census,
+        facts: Facts,
+        inside: NDArray[np.bool_],
+        legend: Legend,
+    ) -> Scheme:
+        """Return the design, given the map's census, and its facts at the points that lie on it."""
         table, total = reference.features.attributes, census.hectares.sum()
         column = self.stratum_column or find_column(table, ("stratum", "strata", "stratumid"))
         none = np.zeros(len(table), np.intp)
         if self.weight_column:
             weights = self._weights(reference, self.weight_column)
             stratum, labels = self._labels(reference, column) if column else (none, ["all"])
-            hectares = np.bincount(stratum, weights) * total / weights.sum()
+            hectares = np.bincount(stratum, weights) * total / weights[inside].sum()
             return Scheme.stated(
                 "weighted", list(map(str, labels)), stratum, hectares, weights=weights
             )
         if self.kind in KINDS[1:]:
-            return Scheme.stated(self.kind, ["all"], none, total)
+            return Scheme.stated(self.kind, ["all"], none, total / inside.mean())
         if self.strata and not self.raster:
             stratum, labels = self._labels(reference, column)
             table_of = Amounts(self.strata, (*AREA, *PIXELS))

@@ -83,7 +83,10 @@ class Statement:
         for figures in (overall, classes):
             for key, (estimate, *_) in figures.items():
                 figures[key] = Estimates.textbook(estimate, estimate * np.nan)
-        overall["kappa"] = Estimates.textbook(kappa.estimate, kappa.se * math.sqrt(1 - 1 / size))
+        if kappa.se[0] > 1e-12:  # with no error in sight, the formula would claim certainty
+            overall["kappa"] = Estimates.textbook(
+                kappa.estimate, kappa.se * math.sqrt(1 - 1 / size)
+            )
         del classes["share"]
         return cls(name, sample.matrix(weighted=False), None, overall, classes)
 

@@ -207,7 +207,7 @@ def assess(
     overwrite: o.Overwrite = False,
     as_json: o.Json = False,
 ) -> None:
-    """Estimate a map's accuracy and its classes' areas, with intervals."""
+    """Estimate accuracy and class areas, with intervals."""
     reading: Any = {
         "sample": sample,
         "column": column,

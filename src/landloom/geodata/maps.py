@@ -10,7 +10,7 @@ from xml.etree.ElementTree import Element, ElementTree, SubElement, indent
 import numpy as np
 from numpy.typing import NDArray
 
-from landloom.errors import OutputError
+from landloom.errors import ImageryError, OutputError
 from landloom.geodata.cog import write_cog
 from landloom.geodata.grid import Grid
 from landloom.geodata.outputs import Outputs
@@ -53,7 +53,10 @@ def write_records(dataset: Any, kind: str, records: Mapping[str, Any]) -> None:
 
 def read_records(dataset: Any) -> dict[str, Any]:
     """Return what `write_records` stored; nothing for a raster made elsewhere."""
-    return {key: json.loads(value) for key, value in dataset.tags(ns=DOMAIN).items()}
+    records = {key: json.loads(value) for key, value in dataset.tags(ns=DOMAIN).items()}
+    if records.get("format_version", 0) > FORMAT_VERSION:
+        raise ImageryError(f"{dataset.name} was made by a newer Landloom. Upgrade to open it.")
+    return records
 
 
 def read_reduced(path: StrPath, shape: tuple[int, ...]) -> NDArray[Any]:

@@ -130,7 +130,11 @@ def in_degrees(features: Features, grids: Sequence[Grid]) -> NDArray[np.float64]
     """Return the centre of each feature as (longitude, latitude); one must lie on some grid."""
     if (lost := shapely.is_missing(features.shapes) | shapely.is_empty(features.shapes)).any():
         raise LabelError(f"{features.name} gives no place for {features.which(lost)}.")
-    centres = replace(features, shapes=shapely.centroid(features.shapes))
+    shapes = repair(features.shapes)[0]
+    middles = shapely.centroid(features.shapes)
+    astray = ~shapely.intersects(shapes, middles) & ~shapely.is_empty(shapes)  # a ring's, for one
+    middles[astray] = shapely.point_on_surface(shapes[astray])
+    centres = replace(features, shapes=middles)
     for grid in grids:
         try:
             shapes = transform_shapes(place(centres, grid), grid.transform)

@@ -50,7 +50,9 @@ def _scheme(
             "the map's data, so they cannot have been drawn from it. Remove them, or give the "
             "strata that they were drawn from with --strata and --stratum-column."
         )
-    return stated.scheme(reference, reading.census, reading.facts, legend) if stated else None
+    if not stated or not reading.inside.any():
+        return None
+    return stated.scheme(reference, reading.census, reading.facts, reading.inside, legend)
 
 
 def assess(
