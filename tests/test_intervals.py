@@ -33,6 +33,16 @@ def test_it_is_close_to_clopper_and_pearsons():
     np.testing.assert_allclose(high[hits], beta.ppf(0.975, hits + 1, 100 - hits), atol=0.006)
 
 
+def test_a_sample_with_no_errors_claims_no_certainty():
+    marks = np.eye(2)
+    design = Design(np.arange(2), np.ones(2), np.full(2, 30.0), np.zeros(2))
+    found = overall_figures(Observations((1, 2), marks, marks, design, marks > 0))
+    doubt = 1 - found["overall_accuracy"].low[0]
+    assert doubt == pytest.approx(3 / 60, rel=0.15)
+    assert found["kappa"].low[0] == pytest.approx(1 - 2 * doubt)
+    assert found["allocation_disagreement"].high[0] == pytest.approx(doubt)
+
+
 def test_a_rare_class_hidden_in_a_large_stratum_is_covered_where_the_textbook_fails():
     areas, sizes, marks = np.array([0.8, 0.19, 0.01]), np.array([300, 100, 40]), np.eye(3)
     confusion = np.array([[0.955, 0.04, 0.005], [0.1, 0.9, 0], [0.15, 0.05, 0.8]])

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from landloom.accuracy.estimators import Corner, Design, Estimates, Floats, Z
+from landloom.accuracy.estimators import Corner, Design, Estimates, Floats
 from landloom.accuracy.matrix import ErrorMatrix
 
 
@@ -52,12 +52,17 @@ class Observations:
         cells = (self.mapped * amounts[:, None]).T @ self.reference
         return ErrorMatrix(self.codes, cells / cells.sum() if weighted else cells)
 
+    def kappa_scale(self) -> float:
+        """Return how far kappa moves with overall accuracy."""
+        cells = self.matrix(weighted=True).cells
+        return 1 / max(1 - cells.sum(axis=1) @ cells.sum(axis=0), 1e-12)
+
     def kappa(self) -> tuple[float, Floats]:
         """Return kappa, and each point's pull on it, whose total has kappa's variance."""
         matrix = self.matrix(weighted=True)
         rows, columns = matrix.cells.sum(axis=1), matrix.cells.sum(axis=0)
         chance = (self.mapped @ columns + self.reference @ rows)[:, None]
-        pull = (self.agreement - (1 - matrix.kappa) * chance) / max(1 - rows @ columns, 1e-12)
+        pull = (self.agreement - (1 - matrix.kappa) * chance) * self.kappa_scale()
         return matrix.kappa, self.centred(pull)
 
     def centred(self, values: Floats) -> Floats:
@@ -72,10 +77,11 @@ def _linearised(design: Design, estimate: float, pull: Floats) -> Estimates:
     return Estimates.textbook(np.array([estimate]), design.total(pull).se)
 
 
-def _with_margin_of(ratio: Estimates, own: Estimates) -> Estimates:
-    """Widen a textbook interval by what a related ratio's allows for errors that were not seen."""
-    margin = ((ratio.high - ratio.low) / 2 - Z * ratio.se).clip(0)
-    return own._replace(low=own.low - margin, high=own.high + margin)
+def _with_margin_of(ratio: Estimates, own: Estimates, scale: float = 1) -> Estimates:
+    """Widen a textbook interval, on each side, by what a related ratio's adds for unseen errors."""
+    plain = Estimates.textbook(ratio.estimate, ratio.se)
+    below, above = (plain.low - ratio.low).clip(0), (ratio.high - plain.high).clip(0)
+    return own._replace(low=own.low - scale * below, high=own.high + scale * above)
 
 
 def _disagreement(sample: Observations) -> dict[str, Estimates]:
@@ -122,7 +128,10 @@ def overall_figures(sample: Observations, *, textbook: bool = False) -> dict[str
     overall = sample.design.ratio(sample.agreement, sample.counts, corners, textbook=textbook)
     figures = {"kappa": _linearised(sample.design, *sample.kappa()), **_disagreement(sample)}
     for name, own in () if textbook else figures.items():
-        wider, least = _with_margin_of(overall, own), -1 if name == "kappa" else 0
+        if name == "kappa":
+            wider, least = _with_margin_of(overall, own, sample.kappa_scale()), -1
+        else:
+            wider, least = _with_margin_of(overall.complement(), own), 0
         figures[name] = wider._replace(low=wider.low.clip(least), high=wider.high.clip(None, 1))
     return {"overall_accuracy": overall, **figures}
 
@@ -140,7 +149,7 @@ def paired_differences(
     gain = Estimates(estimate - 1, se, low - 1, high - 1)
     (before, old), (after, new) = first.kappa(), second.kappa()
     kappa = _linearised(first.design, after - before, new - old)
-    return {"overall_accuracy": gain, "kappa": _with_margin_of(gain, kappa)}
+    return {"overall_accuracy": gain, "kappa": _with_margin_of(gain, kappa, first.kappa_scale())}
 
 
 def interpreter_errors(sample: Observations, interpreters: NDArray[Any]) -> tuple[Floats, Floats]:
