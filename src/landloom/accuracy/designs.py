@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from landloom.accuracy.estimators import Design, Floats
 from landloom.accuracy.reference import Reference, numbers
-from landloom.accuracy.strata import PART
+from landloom.accuracy.strata import stratum_of_part
 from landloom.errors import TableError, counted, listing
 
 
@@ -134,7 +134,7 @@ def _finished_prefix(scheme: Scheme, seen: NDArray[np.bool_], labelled: NDArray[
 def _groups(scheme: Scheme, counts: NDArray[Any]) -> NDArray[np.intp]:
     """Join parts of a stratum to their neighbours until each group has two points."""
     group = np.arange(len(counts))
-    parents = np.array([name.partition(PART)[0] for name in scheme.names])
+    parents = np.array([stratum_of_part(name) for name in scheme.names])
     for parent in np.unique(parents) if scheme.rank is not None else ():
         parts = sorted(
             np.flatnonzero(parents == parent), key=lambda i: (len(scheme.names[i]), scheme.names[i])
@@ -155,7 +155,7 @@ def usable_points(scheme: Scheme, seen: NDArray[np.bool_], labelled: NDArray[np.
     result = Usable(labelled, provisional=scheme.rank is not None and waiting > 0)
     if result.provisional:
         prefix = _finished_prefix(scheme, seen, labelled)
-        parents = pd.factorize(np.array([name.partition(PART)[0] for name in scheme.names]))[0]
+        parents = pd.factorize(np.array([stratum_of_part(name) for name in scheme.names]))[0]
         stalled = np.bincount(parents[scheme.stratum], prefix)[parents[scheme.stratum]] < 2
         result.rows = prefix | (labelled & stalled)
         result.notes.append(
@@ -173,7 +173,7 @@ def usable_points(scheme: Scheme, seen: NDArray[np.bool_], labelled: NDArray[np.
     result.group = _groups(scheme, np.bincount(stratum, minlength=strata))
     sizes = np.bincount(result.group[stratum], minlength=result.group.max() + 1)
     if (empty := sizes[result.group] == 0).any():
-        names = dict.fromkeys(name.partition(PART)[0] for name in np.array(scheme.names)[empty])
+        names = dict.fromkeys(stratum_of_part(name) for name in np.array(scheme.names)[empty])
         result.notes.append(
             f"No point is labelled in the stratum {listing(names)}, so there are only plain "
             "counts, with no area or interval. Label some there, or merge it with another stratum."

@@ -17,7 +17,7 @@ from landloom.accuracy.frame import Census, Frame
 from landloom.accuracy.from_matrix import NO_DESIGN
 from landloom.accuracy.reference import Reference
 from landloom.accuracy.statement import Assessment, Statement
-from landloom.accuracy.strata import PART
+from landloom.accuracy.strata import stratum_of_part
 from landloom.accuracy.tiles import Facts
 from landloom.errors import LabelError, counted, listing
 from landloom.geodata.class_maps import ClassMap
@@ -179,7 +179,7 @@ class PointAssessor:
         ).tolist()
         counts: dict[str, int] = {}
         for stratum in strata:
-            name = stratum["name"].partition(PART)[0]
+            name = stratum_of_part(stratum["name"])
             counts[name] = counts.get(name, 0) + stratum["unlabelled"]
         low, high = (bound[0] / scheme.hectares.sum() for bound in (least, most))
         self._notes.append(

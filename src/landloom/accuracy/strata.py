@@ -1,5 +1,6 @@
 """Dividing a frame into strata, and giving each its points."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -12,8 +13,6 @@ from landloom.accuracy.frame import Census
 from landloom.accuracy.tiles import BLOCKS_A_SIDE, SURE_STEPS, UNKNOWN
 from landloom.legend import Legend
 
-PART = " #"
-"""Between the name of a stratum and the number of one of its parts."""
 _POINTS_A_PART = 4
 _MOST_PARTS = 400
 _DISTRUST = 0.2  # the weight given to "the map knows nothing", so that no part is starved
@@ -50,6 +49,11 @@ class Strata:
         codes = self.census.facts["code"]
         found = (np.unique(codes[self.of_cell == index]) for index in range(len(self.names)))
         return [int(own[0]) if len(own) == 1 else None for own in found]
+
+
+def stratum_of_part(name: str) -> str:
+    """Return 'Forest' for the part 'Forest #3', and a whole stratum's name as it is."""
+    return re.sub(r" #\d+$", "", name)
 
 
 def whole(census: Census) -> Strata:
@@ -148,7 +152,7 @@ def refine(strata: Strata, sizes: NDArray[Any]) -> tuple[Strata, NDArray[np.intp
         points = np.bincount(kind_of.ravel(), effort[cells]) * sizes[index] / effort[cells].sum()
         part_of = _cut_up(_traits(kinds), points, least)
         of_cell[cells], count = len(names) + part_of[kind_of.ravel()], part_of.max() + 1
-        names += [f"{name}{PART}{number + 1}" for number in range(count)] if count > 1 else [name]
+        names += [f"{name} #{number + 1}" for number in range(count)] if count > 1 else [name]
         parents += [index] * count
     return Strata(census, of_cell, names), np.array(parents)
 

@@ -1,5 +1,6 @@
 """The classification methods, with scikit-learn's estimator interface."""
 
+from abc import ABC, abstractmethod
 from typing import Any, Self
 
 import numpy as np
@@ -19,7 +20,7 @@ from landloom.geodata.windows import Execution
 _BATCH_BYTES = 150 << 20
 
 
-class Method(ClassifierMixin, BaseEstimator):
+class Method(ClassifierMixin, BaseEstimator, ABC):
     """A classifier of pixels. Values are taken as float32.
 
     Attributes:
@@ -28,8 +29,9 @@ class Method(ClassifierMixin, BaseEstimator):
 
     rule_: Rule
 
+    @abstractmethod
     def _learn(self, values: NDArray[Any], labels: NDArray[np.intp], execution: Execution) -> Rule:
-        raise NotImplementedError
+        """Return the rule for (pixels, bands) and labels 0, 1, …."""
 
     def fit(self, X: ArrayLike, y: ArrayLike, execution: Execution | None = None) -> Self:
         """Learn from (pixels, bands) and a label for each pixel."""

@@ -8,7 +8,7 @@ import shapely
 from numpy.typing import NDArray
 
 from landloom.accuracy.statement import Assessment
-from landloom.accuracy.strata import PART
+from landloom.accuracy.strata import stratum_of_part
 from landloom.geodata.class_maps import ClassMap
 from landloom.geodata.grid import LON_LAT
 from landloom.geodata.overview import map_overview
@@ -52,7 +52,7 @@ def _map(places: Places, result: Assessment) -> dict[str, Any]:
 def _whole_strata(parts: list[dict[str, Any]]) -> dict[str, Counter[str]]:
     strata: dict[str, Counter[str]] = {}
     for part in parts:
-        sums = strata.setdefault(part["name"].partition(PART)[0], Counter())
+        sums = strata.setdefault(stratum_of_part(part["name"]), Counter())
         sums.update({key: value for key, value in part.items() if key != "name"}, parts=1)
     return strata
 
