@@ -427,6 +427,32 @@ def test_the_report(tmp_path, browser, chart, width):
     assert page.locator(".differ").first.get_attribute("d").count("M") == wrong
 
 
+def test_the_options_of_sample_and_assess_reach_their_verbs(tmp_path, command, chart):
+    def run(line):
+        done = command(*line.split(), "--json")
+        assert done.returncode == 0, done.stderr
+        return json.loads(done.stdout)
+
+    frame([("n", box(0, 0, 300, 100)), ("s", box(0, 100, 300, 200))], "part").to_file(
+        tmp_path / "z.gpkg"
+    )
+    options = "map.tif --zones z.gpkg --buffer 3 --allocation neyman --expected-accuracy 1=0.5,0.9"
+    drawn = run(f"sample {options} --target-error 0.03 -o a.gpkg --export a.kml")
+    assert drawn["size"] == 150  # ((0.5 + 0.3 + 0.3) / 3 / 0.03)²
+    assert "s: near 3" in [stratum["name"] for stratum in drawn["strata"]]
+    assert run(f"sample {options} --extend a.gpkg --size 400 -o b.gpkg")["size"] == 400
+    points = geopandas.read_file(tmp_path / "b.gpkg")
+    pd.DataFrame({"PLOTID": points["id"], "class": TRUE[cells(points)]}).to_csv(tmp_path / "c.csv")
+    facts = run(
+        "assess map.tif --reference c.csv --sample b.gpkg --zones z.gpkg --compare map.tif --textbook"
+    )
+    assert ([zone["name"] for zone in facts["zones"]], facts["intervals"]) == (
+        ["n", "s"],
+        "textbook",
+    )
+    assert (facts["points"], len(facts["compared"])) == (400, 1)
+
+
 def test_the_report_on_a_plain_matrix_claims_no_area(tmp_path, browser):
     (tmp_path / "m.csv").write_text(CLEAN[0])
     assess(matrix=tmp_path / "m.csv", report=tmp_path / "r.html")

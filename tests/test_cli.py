@@ -12,6 +12,7 @@ from synthetic import BANDS, imagery, polygons, read_raster, truth, write_raster
 
 import landloom
 
+CLASSIFY = [sys.executable, "-m", "landloom", "classify"]
 POSIX = pytest.mark.skipif(os.name != "posix", reason="It needs POSIX signals and limits.")
 
 
@@ -127,17 +128,7 @@ def test_a_disk_that_fills_up_gets_one_message_and_leaves_nothing(
 def test_ctrl_c_gets_one_message_and_leaves_nothing(tmp_path, labels, number):
     scene = write_raster(tmp_path / "a.tif", imagery(truth(1500, 1500), noise=900), names=BANDS)
     before = set(tmp_path.iterdir())
-    line = [
-        sys.executable,
-        "-m",
-        "landloom",
-        "classify",
-        scene,
-        "--labels",
-        labels,
-        "--trees",
-        "500",
-    ]
+    line = [*CLASSIFY, scene, "--labels", labels, "--trees", "500"]
     with subprocess.Popen(
         [*line, "-o", tmp_path / "m.tif"], stdout=-1, stderr=-1, text=True
     ) as process:
@@ -153,17 +144,7 @@ def test_a_terminal_shows_a_progress_bar(tmp_path, scene, labels):
     import pty
 
     ours, theirs = pty.openpty()
-    line = [
-        sys.executable,
-        "-m",
-        "landloom",
-        "classify",
-        scene,
-        "--labels",
-        labels,
-        "-o",
-        tmp_path / "m.tif",
-    ]
+    line = [*CLASSIFY, scene, "--labels", labels, "-o", tmp_path / "m.tif"]
     environment, shown = {**os.environ, "TERM": "xterm"}, b""
     with subprocess.Popen(line, stdout=subprocess.DEVNULL, stderr=theirs, env=environment):
         while b"Compressing" not in shown:
