@@ -21,10 +21,19 @@ class _QuickCache(FunctionCache):
             super().save_overload(signature, compiled)
 
 
-def kernel(function: F) -> F:
-    """Compile a hot loop once per machine. It runs without the GIL, and must not allocate."""
+def _compiled(function: F, **options: Any) -> F:
     # Without the runtime, arrays are not reference-counted, which dominates short calls.
-    compiled = numba.njit(nogil=True, error_model="numpy", _nrt=False)(function)
+    compiled = numba.njit(nogil=True, error_model="numpy", _nrt=False, **options)(function)
     with suppress(RuntimeError):  # no folder is writable, so compile in every process
         compiled._cache = _QuickCache(function)
     return compiled
+
+
+def kernel(function: F) -> F:
+    """Compile a hot loop once per machine. It runs without the GIL, and must not allocate."""
+    return _compiled(function)
+
+
+def loose_kernel(function: F) -> F:
+    """Compile a `kernel` whose sums may be reordered, which lets them use vector instructions."""
+    return _compiled(function, fastmath=True)

@@ -31,6 +31,22 @@ class ModelError(LandloomError):
     """A model file is damaged, or does not fit the image."""
 
 
+class VectorError(LandloomError, ValueError):
+    """Vectors cannot be made, read or laid out."""
+
+
+class ProjectError(LandloomError):
+    """A project cannot be opened, or cannot be changed in this way."""
+
+
+class NotFoundError(ProjectError):
+    """The project has no such thing."""
+
+
+class StaleError(ProjectError):
+    """What the caller saw is not what the project holds now."""
+
+
 class OutputError(LandloomError):
     """A result cannot be written."""
 
@@ -50,3 +66,9 @@ def counted(count: int, noun: str) -> str:
     """Return, for example, '1 polygon' or '1,200 polygons'."""
     plural = "es" if noun.endswith(("s", "ch")) else "s"
     return f"{count:,} {noun}{'' if count == 1 else plural}"
+
+
+def check_range(what: str, value: float, low: float, high: float) -> None:
+    """Refuse a setting outside its limits."""
+    if not low <= value <= high:
+        raise OptionError(f"{what} must be from {low:,} to {high:,}, not {value:,}.")

@@ -46,6 +46,14 @@ class Outputs:
         self._staged[path] = self._folder_beside(path) / path.name
         return self._staged[path]
 
+    def claim_folder(self, destination: StrPath) -> Path:
+        """Return the temporary folder to fill. One that holds anything is never replaced."""
+        path = Path(destination).resolve()
+        if path.exists() and (not path.is_dir() or any(path.iterdir())):
+            raise OutputError(f"{destination} is not empty. Give a new or empty folder.")
+        self._staged[path] = self._folder_beside(path) / path.name
+        return self._staged[path]
+
     def claim_optional(self, destination: StrPath | None) -> Path | None:
         return None if destination is None else self.claim(destination)
 

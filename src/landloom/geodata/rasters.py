@@ -22,6 +22,8 @@ from landloom.geodata.grid import Grid, overlap
 
 StrPath = str | PathLike[str]
 GDAL_ERRORS = (RasterioError, CPLE_BaseError)
+# We say so ourselves where it matters, and a filter around each call is not safe among threads.
+warnings.filterwarnings("ignore", category=NotGeoreferencedWarning)
 
 
 def gdal_settings() -> rasterio.Env:
@@ -57,11 +59,8 @@ def reading(path: StrPath) -> Iterator[None]:
 @contextmanager
 def open_raster(path: StrPath) -> Iterator[Any]:
     """Open a raster for reading."""
-    with reading(path):
-        with warnings.catch_warnings(action="ignore", category=NotGeoreferencedWarning):
-            dataset = rasterio.open(fspath(path))
-        with dataset:
-            yield dataset
+    with reading(path), rasterio.open(fspath(path)) as dataset:
+        yield dataset
 
 
 def probe_windows(extent: Window, size: int = 64) -> list[Window]:
@@ -76,8 +75,18 @@ def probe_windows(extent: Window, size: int = 64) -> list[Window]:
 
 def probe(dataset: Any, index: int) -> NDArray[Any]:
     """Return some of a band's values, from all over it."""
-    windows = probe_windows(Grid.of(dataset).window)
+    windows = probe_windows(Window(0, 0, dataset.width, dataset.height))
     return np.concatenate([dataset.read(index, window=window).ravel() for window in windows])
+
+
+def _has_crs(dataset: Any) -> bool:
+    return bool(dataset.crs and (dataset.crs.is_projected or dataset.crs.is_geographic))
+
+
+def grid_if_placed(dataset: Any) -> Grid | None:
+    """Return an open dataset's grid, or None if it is only a picture."""
+    unplaced = dataset.transform.is_identity or dataset.transform.is_degenerate
+    return Grid.of(dataset) if _has_crs(dataset) and not unplaced else None
 
 
 def _alpha_band(dataset: Any) -> int | None:
@@ -123,8 +132,8 @@ class Raster:
     @classmethod
     def of(cls, dataset: Any) -> Self:
         """Describe an open dataset, which must be georeferenced."""
-        path, crs = dataset.name, dataset.crs
-        if not crs or not (crs.is_projected or crs.is_geographic):
+        path = dataset.name
+        if not _has_crs(dataset):
             dataset.read(1, window=Window(0, dataset.height - 1, 1, 1))  # or is it only truncated?
             raise ImageryError(
                 f"{path} has no coordinate reference system (CRS). Assign its CRS in QGIS "
@@ -132,6 +141,13 @@ class Raster:
             )
         if dataset.transform.is_identity or dataset.transform.is_degenerate:
             raise ImageryError(f"{path} does not say where its pixels lie. Georeference it first.")
+        return cls.unplaced(dataset, Grid.of(dataset))
+
+    @classmethod
+    def unplaced(cls, dataset: Any, grid: Grid | None = None) -> Self:
+        """Describe an open dataset without asking where it lies."""
+        path = dataset.name
+        grid = grid or Grid("", dataset.transform, dataset.width, dataset.height)
         if any("complex" in dtype for dtype in dataset.dtypes):
             raise ImageryError(f"{path} holds complex numbers. Convert it to amplitude first.")
         alpha = _alpha_band(dataset)
@@ -146,7 +162,7 @@ class Raster:
         )
         bands = tuple(RasterBand(*band) for band in facts if band[0] != alpha)
         masked = dataset.mask_flag_enums[0] == [MaskFlags.per_dataset]
-        return cls(path, Grid.of(dataset), bands, dataset.block_shapes[0], alpha, masked)
+        return cls(path, grid, bands, dataset.block_shapes[0], alpha, masked)
 
     @property
     def name(self) -> str:

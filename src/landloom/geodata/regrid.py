@@ -40,7 +40,8 @@ def _has_data(values: NDArray[Any], bands: tuple[RasterBand, ...]) -> NDArray[np
     return valid
 
 
-def _read(dataset: Any, raster: Raster, window: Window) -> Pixels:
+def read_pixels(dataset: Any, raster: Raster, window: Window) -> Pixels:
+    """Read a window of an open dataset as it is stored, and find its valid pixels."""
     if len({band.dtype for band in raster.bands}) == 1:
         values = dataset.read([band.index for band in raster.bands], window=window)
     else:
@@ -105,14 +106,14 @@ class Placement:
         if not self.step:
             # Warping block by block makes the result independent of the window.
             with rasterio.Env(GDAL_VRT_WARP_USE_DATASET_RASTERIO="NO"):
-                return _read(dataset, self.raster, window)
+                return read_pixels(dataset, self.raster, window)
         columns = _source_pixels(self.step.a, self.step.c, window.col_off, window.width)
         rows = _source_pixels(self.step.e, self.step.f, window.row_off, window.height)
         near_columns = columns.clip(0, self.raster.grid.width - 1)
         near_rows = rows.clip(0, self.raster.grid.height - 1)
         left, top = int(near_columns.min()), int(near_rows.min())
         source = Window(left, top, int(np.ptp(near_columns)) + 1, int(np.ptp(near_rows)) + 1)
-        values, valid = _read(dataset, self.raster, source)
+        values, valid = read_pixels(dataset, self.raster, source)
         for axis, wanted in ((-1, near_columns - left), (-2, near_rows - top)):
             if not np.array_equal(wanted, np.arange(valid.shape[axis])):
                 values, valid = values.take(wanted, axis), valid.take(wanted, axis)

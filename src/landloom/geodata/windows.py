@@ -102,6 +102,12 @@ def plan_windows(
     return Plan(windows, max(1, min(execution.workers, affordable // (rows * columns))))
 
 
+def plan_rows(count: int, size: int, execution: Execution) -> Plan:
+    """Cut the rows of a table into slices."""
+    starts = range(0, count, size)
+    return Plan([slice(start, min(start + size, count)) for start in starts], execution.workers)
+
+
 def _work_on(work: Callable[[Window], Any], window: Window, halo: int) -> Any:
     if not halo:
         return work(window)
@@ -111,7 +117,7 @@ def _work_on(work: Callable[[Window], Any], window: Window, halo: int) -> Any:
 
 def map_windows(
     work: Callable[[Any], T], plan: Plan, execution: Execution, *, stage: str, halo: int = 0
-) -> AbstractContextManager[Iterator[tuple[Window, T]]]:
+) -> AbstractContextManager[Iterator[tuple[Any, T]]]:
     """Run work on each window of a plan.
 
     Use it as `with map_windows(...) as results: for window, result in results: ...`. Results come

@@ -34,6 +34,11 @@ def _candidates(folder: Path) -> list[Path]:
     )
 
 
+def has_rasters(folder: Path) -> bool:
+    """Return whether any file in a folder is named like a raster."""
+    return any(path.suffix for path in _candidates(folder))
+
+
 def _kind(path: Path, neighbours: Collection[Path]) -> str:
     """Return 'imagery', 'classes', 'derived' or 'other'."""
     try:

@@ -44,7 +44,8 @@ def natural_order(path: Path) -> list[tuple[int, str]]:
     return [(int(digits), "") if digits else (2**62, letter) for digits, letter in parts]
 
 
-def _described(raster: Raster) -> list[str] | None:
+def described(raster: Raster) -> list[str] | None:
+    """Return the names that a file gives its bands, if they are real names."""
     names = [" ".join(band.description.split()) for band in raster.bands]
     if len(set(map(band_key, names))) < len(names) or any(map(_GENERIC.fullmatch, names)):
         return None
@@ -53,9 +54,9 @@ def _described(raster: Raster) -> list[str] | None:
 
 def _own_names(raster: Raster) -> list[str] | None:
     if len(raster.bands) > 1:
-        return _described(raster)
-    described = (_described(raster) or [""])[0]
-    name = numbered_band(raster.path) or described or band_in_name(raster.path)
+        return described(raster)
+    given = (described(raster) or [""])[0]
+    name = numbered_band(raster.path) or given or band_in_name(raster.path)
     return [name] if name else None
 
 
