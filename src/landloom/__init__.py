@@ -19,9 +19,12 @@ if TYPE_CHECKING:
     from landloom.imagery import open_image as open_image
     from landloom.legend import LandClass as LandClass
     from landloom.legend import Legend as Legend
+    from landloom.manifold.vectors import read_vectors as read_vectors
+    from landloom.project import Project as Project
     from landloom.workflows.assessing import assess as assess
     from landloom.workflows.classification import classify as classify
     from landloom.workflows.demonstration import demo as demo
+    from landloom.workflows.embedding import embed as embed
     from landloom.workflows.measuring import areas as areas
     from landloom.workflows.prediction import predict as predict
     from landloom.workflows.sampling import sample as sample
@@ -36,10 +39,12 @@ _HOMES = {
     "LandloomError": "errors",
     "Legend": "legend",
     "Model": "classifiers.model",
+    "Project": "project",
     "areas": "workflows.measuring",
     "assess": "workflows.assessing",
     "classify": "workflows.classification",
     "demo": "workflows.demonstration",
+    "embed": "workflows.embedding",
     "load_model": "classifiers.model",
     "open_image": "imagery",
     "open_map": "geodata.class_maps",
@@ -47,6 +52,7 @@ _HOMES = {
     "read_labels": "geodata.labels",
     "read_legend": "geodata.legends",
     "read_reference": "accuracy.reference",
+    "read_vectors": "manifold.vectors",
     "sample": "workflows.sampling",
     "train": "workflows.training",
 }
@@ -54,6 +60,8 @@ __all__ = list(_HOMES)
 
 
 def __getattr__(name: str) -> Any:
+    if name == "manifold":
+        return import_module("landloom.manifold")
     if name not in _HOMES:
         raise AttributeError(f"module 'landloom' has no attribute '{name}'")
     return getattr(import_module(f"landloom.{_HOMES[name]}"), name)

@@ -1,7 +1,6 @@
 """The commands that make models and maps."""
 
 import json
-import sys
 from pathlib import Path
 from typing import Annotated
 
@@ -9,6 +8,7 @@ import typer
 
 import landloom
 from landloom.cli import options as o
+from landloom.cli.exploring import open_app
 from landloom.cli.present import print_table, show
 from landloom.cli.present_accuracy import show_assessment
 
@@ -21,8 +21,7 @@ def _image(
     mosaic: bool,
     *exclude: Path,
 ) -> "landloom.Image":
-    empty = o.nodata_value(nodata)
-    names = [name.strip() for name in bands.split(",") if name.strip()] if bands else None
+    empty, names = o.nodata_value(nodata), o.names(bands)
     return landloom.open_image(
         paths, bands=names, nodata=empty, date=date, mosaic=mosaic, exclude=exclude
     )
@@ -32,11 +31,14 @@ def demo(
     folder: Annotated[Path, typer.Argument(metavar="[DIR]", help="Where to put it.")] = Path(
         "landloom-demo"
     ),
-    serve: Annotated[bool, typer.Option(help="Open the result in a browser.")] = True,
+    serve: Annotated[bool, typer.Option(help="Open the app in a browser.")] = True,
     as_json: o.Json = False,
 ) -> None:
-    """Map a Sentinel-2 scene of the Virginia coast, with no download."""
+    """Map a Sentinel-2 scene of the Virginia coast and open it in the app, with no download."""
+    from landloom.project.demonstration import demo_project
+
     result, assessment = landloom.demo(folder)
+    demo_project(folder)
     report, accuracy = folder / "report.html", folder / "accuracy.html"
     files = {"map": result.path, "report": report, "assessment": accuracy}
     show(result.model, result, files, trained=True, as_json=as_json)
@@ -50,11 +52,9 @@ def demo(
         "  landloom classify imagery --labels model-labelled.geojson -o my.tif\n"
         "  landloom assess my.tif --reference model-labelled-sample.csv"
     )
-    if serve and sys.stdout.isatty():
-        import webbrowser
-
-        for page in (accuracy, report):
-            webbrowser.open(page.resolve().as_uri())
+    if serve:
+        print()
+        open_app(folder)
 
 
 def classify(

@@ -62,6 +62,11 @@ Overwrite = Annotated[bool, Option("--overwrite", help="Replace existing files."
 Json = Annotated[bool, Option("--json", help="Print one JSON object instead of a table.")]
 
 
+def names(text: str | None) -> list[str] | None:
+    """Parse a list with commas."""
+    return [name.strip() for name in text.split(",") if name.strip()] if text else None
+
+
 def nodata_value(text: str | None) -> Any:
     """Parse `--nodata`."""
     try:

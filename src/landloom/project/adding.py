@@ -1,0 +1,311 @@
+"""Bringing patches, earlier labels and a model's predictions into a project."""
+
+import hashlib
+import os
+import secrets
+import shutil
+from collections.abc import Sequence
+from contextlib import ExitStack
+from dataclasses import asdict, replace
+from itertools import repeat
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numpy as np
+from sqlalchemy import func, select
+
+from landloom.errors import LandloomError, OptionError, ProjectError, TableError, VectorError
+from landloom.geodata.rasters import StrPath
+from landloom.geodata.windows import Execution
+from landloom.imagery.names import band_key
+from landloom.manifold.known_labels import Known, PatchList, from_file, from_folders
+from landloom.manifold.patches import Patches, PicturePatches, ScenePatches, open_patches
+from landloom.manifold.patches.base import MAX_PATCHES
+from landloom.manifold.patches.opening import Kind
+from landloom.manifold.vectors import SUFFIXES, Vectors, read_vectors
+from landloom.project import tables
+from landloom.project.additions import Added, Addition
+from landloom.project.classes import tidy_name
+from landloom.project.datasets import Dataset
+from landloom.project.display import fit_stretch, write_copy
+from landloom.project.history import IMPORTED, NONE, SUGGESTED, Labels
+from landloom.project.sources import Recipe, spellings
+from landloom.workflows.embedding import Embedding
+
+if TYPE_CHECKING:
+    from landloom.project.project import Project
+
+
+def _suits(dataset: Dataset, patches: Patches | None, how: Addition) -> bool:
+    known = dataset.sources[0].recipe
+    if (
+        not patches
+        or how.vectors
+        or not known.encoder
+        or (how.encoder or known.encoder) != known.encoder
+    ):
+        return False
+    same_bands = [*map(band_key, known.bands)] == [*map(band_key, patches.bands)]
+    return same_bands and (known.side, known.dtype) == (patches.side, str(patches.dtype))
+
+
+def _recipe(
+    project: "Project", patches: Patches | None, paths: Sequence[StrPath], how: Addition
+) -> Recipe:
+    folder = f"sources/{secrets.token_hex(6)}"
+    if isinstance(patches, ScenePatches) and not how.bands:
+        paths = list(dict.fromkeys(patches.image.paths))  # later files in its folder are no bands
+    stored = [spellings(os.fspath(path), project.folder) for path in paths]
+    if not patches:
+        return Recipe("vectors", folder, stored)
+    kind: Kind = "pictures" if isinstance(patches, PicturePatches) else "scene"
+    return Recipe(
+        kind,
+        folder,
+        stored,
+        how.bands,
+        patches.bands,
+        patches.colours.rgb,
+        patches.side,
+        str(patches.dtype),
+    )
+
+
+def _check_fits(dataset: Dataset, recipe: Recipe, how: Addition) -> None:
+    for source in dataset.sources:
+        if [names[-1] for names in source.recipe.paths] == [names[-1] for names in recipe.paths]:
+            raise ProjectError(
+                f"'{source.name}' is in the dataset '{dataset.name}' already. "
+                "To add it again with other settings, name a new --dataset."
+            )
+    known = dataset.sources[0].recipe.encoder
+    asked = "onnx" if (how.encoder or "").lower().endswith(".onnx") else how.encoder
+    if asked not in (None, known):
+        raise OptionError(
+            f"'{dataset.name}' has the encoder {known or 'of another program'}. "
+            f"Name a new --dataset for {how.encoder}."
+        )
+
+
+def _free_name(name: str, taken: Sequence[str]) -> str:
+    names = (name if number == 1 else f"{name} {number}" for number in range(1, len(taken) + 2))
+    return next(name for name in names if name not in taken)
+
+
+def _known(patches: PatchList, how: Addition) -> tuple[Known | None, Known | None]:
+    labels = from_file(how.labels, patches, how.column) if how.labels else None
+    predictions = from_file(how.predictions, patches, how.column) if how.predictions else None
+    return from_folders(patches.ids) if how.folder_labels else labels, predictions
+
+
+def _store_known(
+    project: "Project",
+    added: Added,
+    first: int,
+    how: Addition,
+    known: tuple[Known | None, Known | None],
+) -> None:
+    """Imported labels go to the dataset's root, and never replace one that a person gave."""
+    labels, predictions = known
+    if predictions:
+        classes, notes = project.classes.ids_for(predictions.labels, predictions.names)
+        whole, name = np.pad(classes, (first, 0)).astype("<u2"), Path(how.predictions or "").name
+        project.store.add(
+            tables.predictions, dataset_id=added.dataset_id, name=name, classes=whole.tobytes()
+        )
+        added.predictions, added.notes = (
+            int(np.count_nonzero(classes)),
+            [*added.notes, *predictions.notes, *notes],
+        )
+    if labels:
+        classes, notes = project.classes.ids_for(labels.labels, labels.names)
+        history = project.root(added.dataset_id).history
+        now = history.state().take(first + np.arange(len(classes)))
+        differs = (classes > 0) & (classes != now.classes)
+        free = np.isin(now.origins, (NONE, SUGGESTED, IMPORTED))
+        rows = np.flatnonzero(differs & free)
+        added.labels = history.add(
+            "import", first + rows, Labels.of(len(rows), classes[rows], IMPORTED)
+        )
+        if kept := np.count_nonzero(differs & ~free):
+            notes.append(f"Kept {kept:,} of your own labels that the imported ones contradict.")
+        added.notes += [*labels.notes, *notes]
+
+
+def _register(
+    project: "Project",
+    dataset: Dataset | None,
+    name: str,
+    how: Addition,
+    recipe: Recipe,
+    count: int,
+) -> Added:
+    store = project.store
+    if dataset:
+        added = Added(dataset.name, dataset.id, count)
+    else:
+        title = _free_name(
+            tidy_name(how.dataset or name, "dataset"), [d.name for d in project.datasets()]
+        )
+        added = Added(title, store.add(tables.datasets, name=title), count)
+        store.add(tables.branches, dataset_id=added.dataset_id, name=title, base=0, removed=False)
+    first = 1 + (store.rows(select(func.max(tables.items.c.id)))[0][0] or 0)
+    name = _free_name(
+        name, [s.name for s in store.where(tables.sources, dataset_id=added.dataset_id)]
+    )
+    source = store.add(
+        tables.sources,
+        dataset_id=added.dataset_id,
+        name=name,
+        first_item=first,
+        count=count,
+        recipe=asdict(recipe),
+    )
+    store.add_many(
+        tables.items, ["id", "source_id"], list(zip(range(first, first + count), repeat(source)))
+    )
+    return added
+
+
+def _bounds(vectors: Vectors) -> list[float] | None:
+    if vectors.corners is None:
+        return None
+    return [
+        *np.nanmin(vectors.corners, axis=(0, 1)).tolist(),
+        *np.nanmax(vectors.corners, axis=(0, 1)).tolist(),
+    ]
+
+
+def _vectors(
+    patches: Patches | None,
+    path: StrPath,
+    dataset: Dataset | None,
+    how: Addition,
+    resume_in: Path,
+    execution: Execution,
+) -> Vectors:
+    earlier = dataset.sources[0].vectors() if dataset else None
+    if not patches:
+        vectors = read_vectors(path)
+    elif earlier and not how.vectors:
+        vectors = Embedding(like=earlier).run(patches, execution, resume_in)
+    else:
+        vectors = Embedding(how.encoder, how.vectors, None, how.epochs, how.scaling).run(
+            patches, execution, resume_in
+        )
+    if earlier and dataset:
+        same = earlier.arrays.keys() == vectors.arrays.keys() and all(
+            np.array_equal(array, vectors.arrays[key]) for key, array in earlier.arrays.items()
+        )
+        if earlier.values.shape[1] != vectors.values.shape[1] or not same:
+            raise VectorError(
+                f"These vectors come from another encoder than those of '{dataset.name}'. "
+                "Make them with `embed --like`, or name a new --dataset."
+            )
+        if len(dataset) + len(vectors) > MAX_PATCHES:
+            raise ProjectError(f"A dataset holds at most {MAX_PATCHES:,} patches.")
+    return vectors
+
+
+def _check_files(how: Addition) -> None:
+    """Say now what would otherwise be found only after the encoding."""
+    if how.labels and how.folder_labels:
+        raise OptionError("Give --labels or --folder-labels, not both.")
+    for name in (how.labels, how.predictions):
+        if name and not Path(name).exists():
+            raise TableError(f"There is no file {name}.")
+
+
+def _add_source(
+    project: "Project", paths: Sequence[StrPath], how: Addition, execution: Execution
+) -> Added:
+    """Add one scene, folder of pictures or file of vectors: all of it, or nothing."""
+    dataset = next((d for d in project.datasets() if d.name == how.dataset), None)
+    resume_in = (
+        project.folder
+        / "sources"
+        / f"unfinished-{hashlib.sha256(repr(paths).encode()).hexdigest()[:12]}"
+    )
+    with ExitStack() as stack, ExitStack() as undo:
+        patches = None
+        if Path(paths[0]).suffix.lower() not in SUFFIXES:
+            first = dataset.sources[0].recipe if dataset else None
+            size = first.side if how.size is None and first and first.kind == "scene" else how.size
+            patches = stack.enter_context(
+                open_patches(paths, size=size, kind=how.kind, bands=how.bands, rgb=how.rgb)
+            )
+        elif paths[1:] or how.encoder or how.vectors:
+            raise OptionError(
+                "A file of vectors is added alone. To go with imagery, it is --vectors."
+            )
+        if not how.dataset:
+            dataset = next(
+                (d for d in reversed(project.datasets()) if _suits(d, patches, how)), None
+            )
+        recipe, name = (
+            _recipe(project, patches, paths, how),
+            patches.name if patches else Path(paths[0]).stem,
+        )
+        if dataset:
+            _check_fits(dataset, recipe, how)
+        vectors = _vectors(patches, paths[0], dataset, how, resume_in, execution)
+        known = _known(PatchList(vectors.ids, [name] * len(vectors), vectors.corners), how)
+        (folder := project.folder / recipe.folder).mkdir(parents=True)
+        undo.callback(shutil.rmtree, folder, ignore_errors=True)
+        vectors.write(folder / "vectors.parquet")
+        stretch = fit_stretch(patches, execution) if patches else None
+        if isinstance(patches, ScenePatches) and stretch:
+            write_copy(patches, stretch, folder, execution)
+        recipe = replace(
+            recipe,
+            stretch=stretch,
+            bounds=_bounds(vectors),
+            encoder=vectors.settings.get("name", ""),
+        )
+        execution.reach("Saving", 0, 1)
+        with project.store.writing():
+            added = _register(project, dataset, name, how, recipe, len(vectors))
+            added.notes = list(vectors.notes)
+            _store_known(
+                project, added, len(project.dataset(added.dataset_id)) - len(vectors), how, known
+            )
+        undo.pop_all()
+    shutil.rmtree(resume_in, ignore_errors=True)
+    return added
+
+
+def _add_known(project: "Project", how: Addition) -> Added:
+    """Add labels or predictions to patches that the project has."""
+    if not (how.labels or how.folder_labels or how.predictions):
+        raise OptionError("There is nothing to add. Give imagery, --labels or --predictions.")
+    dataset = project.find_dataset(how.dataset)
+    names = [dataset.sources[place].name for place in dataset.source_of.tolist()]
+    known, added = (
+        _known(PatchList(dataset.ids, names, dataset.corners), how),
+        Added(dataset.name, dataset.id),
+    )
+    with project.store.writing():
+        _store_known(project, added, 0, how, known)
+    return added
+
+
+def add(project: "Project", paths: Sequence[StrPath], how: Addition, execution: Execution) -> Added:
+    """Add one source, several, or none."""
+    _check_files(how)
+    if not paths:
+        return _add_known(project, how)
+    if not paths[1:] or not (how.each or all(Path(path).is_dir() for path in paths)):
+        return _add_source(project, paths, how, execution)
+    if how.labels or how.predictions or how.vectors:
+        raise OptionError(
+            "With several sources, add labels or predictions afterwards, and vectors one by one."
+        )
+    total = _add_source(project, paths[:1], how, execution)
+    for path in paths[1:]:
+        try:
+            added = _add_source(project, [path], replace(how, dataset=total.dataset), execution)
+        except LandloomError as error:
+            raise type(error)(f"{error} The sources before {path} were added.") from error
+        total.patches, total.labels = total.patches + added.patches, total.labels + added.labels
+        total.notes += added.notes
+    return total

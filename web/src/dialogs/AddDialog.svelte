@@ -1,0 +1,73 @@
+<script lang="ts">
+  import Choices from "../components/Choices.svelte";
+  import Dialog from "../components/Dialog.svelte";
+  import NumberField from "../components/NumberField.svelte";
+  import PathField from "../components/PathField.svelte";
+  import { api, data, type Schema } from "../lib/api";
+  import { t } from "../lib/messages";
+  import { app } from "../state/app.svelte";
+  import { notices } from "../state/notices.svelte";
+
+  const KINDS = ["imagery", "labels", "predictions"] as const;
+  const ENCODERS = ["resnet", "filters", "autoencoder", "mean"] as const;
+  let kind = $state<(typeof KINDS)[number]>("imagery");
+  let path = $state("");
+  let size = $state<number | null>(null);
+  let encoder = $state("");
+  let dataset = $state("");
+  let column = $state("");
+  let folders = $state(false);
+
+  async function submit() {
+    const typed = path.trim().replace(/^"(.*)"$/, "$1"); // as Windows copies a path
+    const options: Schema["Addition"] =
+      kind === "imagery"
+        ? { size, encoder: encoder || null, dataset: dataset || null, folder_labels: folders }
+        : { [kind]: typed, dataset: app.explorer!.dataset.name, column: column || null };
+    const body = { paths: kind === "imagery" ? [typed] : [], options };
+    app.followAddition(await data(api.POST("/api/additions", { body }))).catch(notices.fail);
+  }
+</script>
+
+<Dialog title={t("add.title")} verb={t("add")} {submit}>
+  {#if app.explorer}
+    <Choices
+      label={t("add.title")}
+      bind:value={kind}
+      options={KINDS.map((value) => ({
+        value,
+        name: t(`add.${value}`),
+        hint: t(`add.${value}.hint`),
+      }))}
+    />
+  {:else}
+    <p class="muted">{t("add.imagery.hint")}</p>
+  {/if}
+  <PathField label={t("add.path")} bind:value={path} required />
+  {#if kind === "imagery"}
+    <NumberField
+      label={t("add.size")}
+      hint={t("add.size.hint")}
+      bind:value={size}
+      min="1"
+      max="2048"
+      placeholder="64"
+      required={false}
+    />
+    <label class="field">
+      {t("add.encoder")}
+      <select bind:value={encoder}>
+        <option value="">{t("encoder.usual")}</option>
+        {#each ENCODERS as value (value)}<option {value}>{t(`encoder.${value}`)}</option>{/each}
+      </select>
+    </label>
+    <label class="field">
+      {t("add.dataset")}<input bind:value={dataset} placeholder={t("optional")} />
+    </label>
+    <label class="row"><input type="checkbox" bind:checked={folders} />{t("add.folders")}</label>
+  {:else}
+    <label class="field">
+      {t("add.column")}<input bind:value={column} placeholder={t("optional")} />
+    </label>
+  {/if}
+</Dialog>

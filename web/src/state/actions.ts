@@ -1,0 +1,131 @@
+/** Everything that a button or a key can do, each once. */
+import type { Message } from "../lib/messages";
+import { box, moved, SPAN } from "../lib/outline";
+import { WHOLE } from "../lib/viewport";
+import { app, type Dialog } from "./app.svelte";
+import type { Explorer } from "./explorer.svelte";
+import { notices } from "./notices.svelte";
+import { project } from "./project.svelte";
+
+interface Action {
+  /** As `keyName` spells them; the first is shown. */
+  keys: string[];
+  run: (explorer: Explorer) => unknown;
+}
+
+const opens = (name: Dialog["name"]) => () => (app.dialog = { name });
+
+function zoom(x: Explorer, factor: number): void {
+  x.camera = { ...x.camera, zoom: Math.min(Math.max(x.camera.zoom * factor, 0.5), 500) };
+}
+
+/** Move the outline; with none, put a box in the middle of the plot. */
+function nudge(x: Explorer, right: number, down: number): void {
+  const [{ shown }, { pick, camera }] = [x.layouts, x];
+  if (!shown) return;
+  x.layouts.hold();
+  const step = Math.round(SPAN / 40 / camera.zoom);
+  const middle = moved(
+    box([-2 * step, -2 * step], [2 * step, 2 * step]),
+    Math.round(camera.x),
+    Math.round(camera.y),
+  );
+  const corners =
+    pick?.kind === "outline" ? moved(pick.corners, right * step, down * step) : middle;
+  x.select({ kind: "outline", ...shown, corners });
+}
+
+function scrub(x: Explorer, step: number): void {
+  x.layouts.playing = false;
+  x.layouts.seek((x.layouts.pinned ?? x.layouts.shown?.frame ?? 0) + step);
+}
+
+export const ACTIONS = {
+  clear: { keys: ["X", "Delete", "Backspace"], run: (x) => x.answer("clear") },
+  untold: { keys: ["U"], run: (x) => x.answer("cannot-tell") },
+  accept: { keys: ["V"], run: (x) => !x.isBlind && x.answer("accept") },
+  undo: { keys: ["Z", "Ctrl Z"], run: (x) => x.labels.step("undo") },
+  redo: { keys: ["Y", "Ctrl Y", "Ctrl Shift Z"], run: (x) => x.labels.step("redo") },
+  all: { keys: ["A", "Ctrl A"], run: (x) => x.select({ kind: "all" }) },
+  none: {
+    keys: ["Escape"],
+    run: (x) => (x.focus.length && !x.isQueue ? (x.focus = []) : x.select(null)),
+  },
+  similar: { keys: ["S"], run: (x) => x.findSimilar() },
+  diverse: { keys: ["D"], run: opens("diverse") },
+  box: { keys: ["B"], run: (x) => (x.tool = "box") },
+  lasso: { keys: ["L"], run: (x) => (x.tool = "lasso") },
+  pan: { keys: ["H"], run: (x) => (x.tool = "pan") },
+  left: { keys: ["Shift ArrowLeft"], run: (x) => nudge(x, -1, 0) },
+  right: { keys: ["Shift ArrowRight"], run: (x) => nudge(x, 1, 0) },
+  up: { keys: ["Shift ArrowUp"], run: (x) => nudge(x, 0, -1) },
+  down: { keys: ["Shift ArrowDown"], run: (x) => nudge(x, 0, 1) },
+  closer: { keys: ["+", "="], run: (x) => zoom(x, 1.5) },
+  farther: { keys: ["-"], run: (x) => zoom(x, 1 / 1.5) },
+  fit: { keys: ["F"], run: (x) => (x.camera = WHOLE) },
+  mosaic: { keys: ["T"], run: (x) => (x.mosaic = !x.showsMosaic) },
+  colouring: {
+    keys: ["C"],
+    run: (x) => (x.chosenColouring = x.colouring === "class" ? "imagery" : "class"),
+  },
+  replay: { keys: ["P"], run: (x) => x.layouts.replay() },
+  earlier: { keys: ["["], run: (x) => scrub(x, -1) },
+  later: { keys: ["]"], run: (x) => scrub(x, 1) },
+  nextLayout: { keys: ["O"], run: (x) => x.layouts.cycle(1) },
+  layout: { keys: ["N"], run: opens("layout") },
+  guide: { keys: ["G"], run: (x) => (x.guide.on ? x.guide.stop() : x.guide.start()) },
+  ask: { keys: ["Q"], run: (x) => x.guide.ask() },
+  mistakes: { keys: ["W"], run: (x) => x.guide.showMistakes() },
+  check: { keys: ["K"], run: opens("check") },
+  class: { keys: ["J"], run: opens("class") },
+  branch: { keys: ["R"], run: opens("branch") },
+  merge: { keys: ["M"], run: (x) => x.branch.parent_id && opens("merge")() },
+  add: { keys: ["I"], run: opens("add") },
+  export: { keys: ["E"], run: opens("export") },
+  keys: { keys: ["?"], run: opens("keys") },
+} satisfies Record<string, Action>;
+
+export type ActionName = keyof typeof ACTIONS;
+export const titleOf = (name: ActionName): Message => `action.${name}`;
+
+export async function act(name: ActionName): Promise<void> {
+  try {
+    await ACTIONS[name].run(app.explorer!);
+  } catch (error) {
+    notices.fail(error);
+  }
+}
+
+/** 1 to 9 and 0 for the first ten classes, and with Shift for the next ten. */
+export const classKey = (place: number) =>
+  place < 20 ? `${place < 10 ? "" : "⇧"}${(place + 1) % 10}` : "";
+
+function keyName({ key, ctrlKey, metaKey, shiftKey }: KeyboardEvent): string {
+  const isSymbol = key.length === 1 && key.toUpperCase() === key.toLowerCase();
+  const name = key.length === 1 ? key.toUpperCase() : key;
+  return `${ctrlKey || metaKey ? "Ctrl " : ""}${shiftKey && !isSymbol ? "Shift " : ""}${name}`;
+}
+
+/** Whether a key belongs to the dialog or the field that it was pressed in. */
+export function isTaken({ target, key }: KeyboardEvent): boolean {
+  const moves = /^(Arrow|Home|End|Page)/.test(key) && (target as Element).matches("input, select");
+  return (
+    Boolean(app.dialog) ||
+    moves ||
+    (key === "Escape" && Boolean(document.querySelector(":popover-open")))
+  );
+}
+
+export function onKey(event: KeyboardEvent): void {
+  if (!app.explorer || event.altKey || isTaken(event)) return;
+  // By position, so that the number row works on every keyboard layout.
+  const digit = !event.ctrlKey && !event.metaKey && /^(?:Digit|Numpad)(\d)$/.exec(event.code);
+  const names = Object.keys(ACTIONS) as ActionName[];
+  const name = names.find((name) => ACTIONS[name].keys.includes(keyName(event)));
+  if (digit) {
+    const entry = project.classes[((Number(digit[1]) + 9) % 10) + (event.shiftKey ? 10 : 0)];
+    if (entry && !event.repeat) app.explorer.answer(entry.id);
+  } else if (name) act(name);
+  else return;
+  event.preventDefault();
+}

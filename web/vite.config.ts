@@ -1,0 +1,8 @@
+import { svelte } from "@sveltejs/vite-plugin-svelte";
+import { defineConfig } from "vite";
+
+export default defineConfig({
+  plugins: [svelte()],
+  logLevel: "warn",
+  build: { outDir: "../src/landloom/server/static", emptyOutDir: true, license: true },
+});
