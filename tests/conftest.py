@@ -8,6 +8,8 @@ import pytest
 import synthetic
 from hypothesis import settings
 
+import landloom
+
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")
 
@@ -38,6 +40,16 @@ def scene(tmp_path):
 def labels(tmp_path):
     synthetic.polygons().to_file(tmp_path / "labels.gpkg")
     return tmp_path / "labels.gpkg"
+
+
+@pytest.fixture
+def project(tmp_path, scene):
+    """The synthetic scene in 108 patches of 10 pixels, with its three classes and no labels."""
+    with landloom.Project.create(
+        tmp_path / "project", landloom.Legend.from_labels(synthetic.NAMES)
+    ) as made:
+        made.add(scene, size=10, encoder="mean")
+        yield made
 
 
 @pytest.fixture

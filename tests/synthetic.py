@@ -5,6 +5,8 @@ import numpy as np
 import rasterio
 import shapely
 from affine import Affine
+from PIL import Image
+from scipy.spatial.distance import cdist
 
 CRS = "EPSG:32633"
 TRANSFORM = Affine(10, 0, 500_000, 0, -10, 5_000_000)
@@ -79,3 +81,42 @@ def points():
         for column in range(5, 120, 10)
         for row in (10, 40, 70)
     )
+
+
+def blobs(count, classes=5, dimensions=20, spread=0.25, seed=0):
+    """Vectors around some centres, and which centre each belongs to."""
+    random = np.random.default_rng(seed)
+    kinds = np.arange(count) % classes
+    centres = random.normal(size=(classes, dimensions))
+    return (centres[kinds] + random.normal(0, spread, (count, dimensions))).astype("f4"), kinds
+
+
+def write_pictures(folder, each=12, side=32):
+    """A folder for each of three textures of one colour, so that only pattern tells them apart."""
+    random = np.random.default_rng(0)
+    rows, columns = np.indices((side, side))
+    for number in range(each):
+        across = (rows, columns)[number % 2] + number
+        patterns = {
+            "flat": 0 * rows,
+            "stripes": np.sin(across),
+            "speckle": random.normal(size=rows.shape),
+        }
+        for name, pattern in patterns.items():
+            values = (90, 120, 80) + 40 * pattern[..., None] + random.normal(0, 2, (side, side, 3))
+            (folder / name).mkdir(parents=True, exist_ok=True)
+            Image.fromarray(values.clip(0, 255).astype("u1")).save(
+                folder / name / f"{name}{number:02}.png"
+            )
+    return folder
+
+
+def neighbours(points, count):
+    """The rows of each point's nearest others, by brute force."""
+    distances = cdist(points, points)
+    np.fill_diagonal(distances, np.inf)
+    return np.argsort(distances, axis=1, kind="stable")[:, :count]
+
+
+def neighbour_agreement(points, kinds, count=3):
+    return (np.asarray(kinds)[neighbours(points, count)] == np.asarray(kinds)[:, None]).mean()

@@ -16,7 +16,7 @@ _CUSTOMARY = {
     "wet|marsh|swamp|bog|hydric|mangr|humedal|marais": "#45b5aa",
     r"water|lake|river|ocean|sea\b|[aá]gua|eau|wasser": "#2166ac",
     "forest|tree|wood|bosque|for[eê]t|floresta|wald": "#14602e",
-    "urban|urbain|built|develop|village|settle|imperv|artificial|building": "#c8322b",
+    "urban|urbain|built|develop|village|settle|imperv|artificial|building|resident": "#c8322b",
     "crop|agri|farm|cultiv|arable|field|acker": "#efc94c",
     "grass|pasture|meadow|herb|pasto|prader|prairie": "#a6d96a",
     "shrub|scrub|bush|matorral|arbust": "#a07a2c",
@@ -71,7 +71,7 @@ def _shades(colour: str) -> list[str]:
 
 def customary_colour(name: str) -> str | None:
     """Return the colour that a class of this name usually has, if there is one."""
-    words = name.casefold().replace("_", " ")
+    words = re.sub(r"_|(?<=[a-z])(?=[A-Z])", " ", name).casefold()
     return next((c for start, c in _CUSTOMARY.items() if re.search(rf"\b({start})", words)), None)
 
 

@@ -41,7 +41,7 @@ def tidy_name(name: str, what: str) -> str:
 
 def _legend(entries: Sequence[ProjectClass]) -> Legend:
     codes = {entry.id: entry.code for entry in entries}
-    if any(entry.parent_id not in (None, *codes) for entry in entries if entry.parent_id):
+    if any(entry.parent_id not in (None, *codes) for entry in entries):
         raise NotFoundError("The project has no such parent class.")
     return Legend(
         LandClass(e.code, e.name, e.colour, codes.get(e.parent_id or 0), e.description)

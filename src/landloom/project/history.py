@@ -221,7 +221,7 @@ class History:
             return act.count if act else 0
 
     def pace(self) -> tuple[int, float]:
-        """Return the patches labelled by hand since the first act, and the working seconds."""
+        """Return the patches labelled since the first act, not by import, and the seconds."""
         log = self._current()
         times = [act.at for act in log.acts.values() if act.kind != "import"]
         acts = [act.id for act in self.chain(log.version) if act.kind != "import"][1:]

@@ -94,7 +94,9 @@
               {t("check.resume")}
             </button>{/if}
         {:else}
-          <h3>{t("check.result", { percent: percent(check.right / (check.answered || 1)) })}</h3>
+          <h3 {@attach (title) => title.parentElement?.scrollIntoView({ block: "nearest" })}>
+            {t("check.result", { percent: percent(check.right / (check.answered || 1)) })}
+          </h3>
           <p>
             {t("check.interval", {
               low: percent(check.low),

@@ -33,7 +33,8 @@ export function lifted(colour: number, least = 112): number {
 /** A patch's mean colour is dark and dull; as a small dot it needs more light and more hue. */
 function vivid(colour: number): number {
   const light = lightness(colour);
-  const part = (shift: number) => Math.min(Math.max(62 + 0.82 * light + 2.2 * (((colour >> shift) & 255) - light), 0), 255);
+  const part = (shift: number) =>
+    Math.min(Math.max(62 + 0.82 * light + 2.2 * (((colour >> shift) & 255) - light), 0), 255);
   return pack(part(0), part(8), part(16));
 }
 

@@ -28,7 +28,7 @@ class Filters(Projected):
     """Describes a patch by how strongly, on average, it matches each filter."""
 
     name = "filters"
-    sides = (16, 96)
+    sides, spectral_share = (16, 96), 0.2
 
     def learn(self, sample: Floats) -> None:
         random = np.random.default_rng(0)

@@ -19,7 +19,6 @@ from landloom.manifold.threads import one_blas_thread
 LIMIT = 4.6
 """Standardised values are eased into ± this, so that clouds and snow do not swamp the rest."""
 _PAIRS, _KEPT_AXES, _RIDGE, _WHITENING = 2_500, 512, 0.1, 0.3
-_SPECTRAL_SHARE = 0.1  # of the variance, for each band up to five
 
 
 def _turned(batch: Batch, turn: int) -> Batch:
@@ -51,6 +50,8 @@ class Projected(Encoder):
 
     sides: ClassVar[tuple[int, int]]
     """Patches are resized to lie between these widths."""
+    spectral_share: ClassVar[float]
+    """What the bands' means and spreads weigh beside the responses, for each band up to five."""
 
     @classmethod
     def fit(cls, patches: Patches, request: Request, execution: Execution) -> Self:
@@ -101,8 +102,9 @@ class Projected(Encoder):
             plain, turned = map(np.vstack, zip(*(pair for _, pair in results), strict=True))
         mean, spread, bands = plain.mean(axis=0), plain.std(axis=0), sample.shape[1]
         scale = 1 / (spread + 0.05 * spread.mean() + 1e-6)
-        # The few numbers of the spectrum say as much of land cover as hundreds of textures.
-        scale[: 2 * bands] *= np.sqrt(_SPECTRAL_SHARE * min(bands, 5) * len(scale) / (2 * bands))
+        scale[: 2 * bands] *= np.sqrt(
+            self.spectral_share * min(bands, 5) * len(scale) / (2 * bands)
+        )
         weights = steady_projection((plain - mean) * scale, (turned - mean) * scale)
         self.arrays |= {"mean": mean, "projection": weights * scale[:, None]}
 

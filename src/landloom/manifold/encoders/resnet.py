@@ -90,7 +90,7 @@ class Resnet(Projected):
     """Sees the visible bands and, as a second picture, three principal components of the rest."""
 
     name = "resnet"
-    sides = (48, 128)
+    sides, spectral_share = (48, 128), 0.01
 
     def _pictures(self, batch: Floats) -> list[Floats]:
         rgb = self.settings["rgb"]
@@ -107,8 +107,11 @@ class Resnet(Projected):
             ]
         network = _Network(None)
         session = network.session(3, network.peaks)
-        batches = (self._pictures(sample[start : start + 16]) for start in range(0, 128, 16))
-        peaks = [session.run(None, {"x": x}) for batch in batches for x in batch if len(x)]
+        batches = (
+            self._pictures(sample[start : start + 16])
+            for start in range(0, min(len(sample), 128), 16)
+        )
+        peaks = [session.run(None, {"x": x}) for batch in batches for x in batch]
         self.arrays["ranges"] = np.max(peaks, axis=0)
         self.settings["model"] = MODEL
 
