@@ -1,3 +1,5 @@
+import shutil
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -261,3 +263,27 @@ def test_a_newcomer_on_a_phone_adds_pictures_and_a_class_and_labels_by_touch(vis
     page.locator(".keys").get_by_role("button", name="<img src=x>").tap()
     expect(page.locator(".cells .given")).to_have_count(1)
     assert page.evaluate("document.documentElement.scrollWidth") == 390
+
+
+def test_slips_of_the_hand_label_only_the_patch_that_was_meant(page, project, tmp_path, scene):
+    root = project.find_branch()
+    press(page, "q")
+    first = marked(page)
+    press(page, "1", "z", "2")
+    assert np.flatnonzero(stored(root)).tolist() == [first]
+    assert stored(root)[first] == 2
+
+    press(page, "Escape", "a")
+    expect(page.get_by_text("Least typical first")).to_be_visible()
+    page.get_by_label("Layout", exact=True).focus()
+    press(page, "1")
+    page.locator(".cells button").nth(3).dblclick()
+    press(page, "3", "Escape")
+    assert np.count_nonzero(stored(root) == 3) == 1
+    assert not (stored(root) == 1).any()
+
+    project.add(shutil.copy(scene, tmp_path / "more.tif"))
+    page.keyboard.press("1")
+    expect(title(page)).to_have_text("216 patches")
+    expect(page.get_by_role("alert")).to_contain_text("Your last change was not saved")
+    assert not (stored(project.find_branch()) == 1).any()

@@ -89,7 +89,7 @@ def test_a_like_scene_joins_the_dataset_and_another_makes_its_own(labelled, tmp_
     east = write_raster(
         tmp_path / "east.tif", values, names=synthetic.BANDS, transform=synthetic.shifted(120, 0)
     )
-    assert labelled.add(east, size=10).dataset == "scene"
+    assert labelled.add(east).dataset == "scene"
     table = labelled.labels()
     assert table.groupby("source")["code"].count().to_dict() == {"east": 0, "scene": 108}
     assert labelled.branch(branch.id).history.state().classes.tolist() == [1, 1, 1, 1, 2]
@@ -110,7 +110,7 @@ def test_vectors_alone_make_a_dataset(project, tmp_path):
     (tmp_path / "l.csv").write_text("Labels of March\n\nID;Class\n7;Water\n8;NEW\n99;water\n")
     added = project.add(tmp_path / "v.npy", labels=str(tmp_path / "l.csv"))
     assert project.labels("v").loc[7:8, "class"].tolist() == ["water", "NEW"]
-    assert added.notes == ["No patch has 1 id of l.csv: 99.", "Added to the legend: NEW."]
+    assert added.notes[1:] == ["No patch has 1 id of l.csv: 99.", "Added to the legend: NEW."]
 
 
 def test_a_patch_takes_the_class_of_most_of_it_or_of_its_points(project, tmp_path):
@@ -197,3 +197,48 @@ def test_names_stay_text_in_tables_and_inside_their_folder(labelled, tmp_path):
     labelled.export(tmp_path / "chips")
     assert pd.read_csv(tmp_path / "l.csv")["class"][0] == "'=1+1"
     assert [len(list(path.iterdir())) for path in (tmp_path / "chips").iterdir()] == [36, 36, 36]
+
+
+def test_labels_and_predictions_side_by_side_are_not_mistaken_for_each_other(project, tmp_path):
+    (table := tmp_path / "t.csv").write_text("image,label,pred\nr000_c000,crop,water\n")
+    project.add(labels=str(table), predictions=str(table))
+    assert (project.labels()["class"][0], project.predictions(project.find_branch(), 1)[0]) == (
+        "crop",
+        3,
+    )
+
+
+def test_a_table_of_other_patches_goes_by_its_places_and_not_its_ids(labelled, scene, tmp_path):
+    labelled.export(table := tmp_path / "l.csv")
+    labelled.add(scene, size=30, encoder="mean", dataset="coarse", labels=str(table))
+    assert labelled.labels("coarse")["class"][:4].fillna("").tolist() == ["crop", "", "", "water"]
+    east = write_raster(
+        tmp_path / "east.tif",
+        read_raster(scene),
+        names=synthetic.BANDS,
+        transform=synthetic.shifted(500, 0),
+    )
+    with pytest.raises(LandloomError, match="labels no patch"):
+        labelled.add(east, labels=str(table))
+
+
+def test_bare_codes_never_match_codes_that_were_made_up(scene, labels, tmp_path):
+    codes = str(write_raster(tmp_path / "map.tif", 4 - synthetic.truth()))
+    (tmp_path / "legend.csv").write_text("code,name\n1,Water\n2,Forest\n3,Crop\n")
+    with Project.create(tmp_path / "p") as project:
+        project.add(scene, size=5, encoder="mean", labels=str(labels))
+        with pytest.raises(LandloomError, match="--legend"):
+            project.add(predictions=codes)
+        project.add(predictions=codes, legend=str(tmp_path / "legend.csv"))
+        assert (
+            project.classes.get(int(project.predictions(project.find_branch(), 1)[0])).name
+            == "crop"
+        )
+
+
+def test_an_export_spares_the_imagery_and_notices_if_it_was_swapped(labelled, scene, tmp_path):
+    with pytest.raises(OutputError, match="one of the inputs"):
+        labelled.export(scene, overwrite=True)
+    write_raster(scene, read_raster(scene), transform=synthetic.shifted(500, 0))
+    with pytest.raises(ProjectError, match="not the imagery"):
+        labelled.export(tmp_path / "chips")

@@ -11,11 +11,19 @@
   import { project } from "./state/project.svelte";
 
   app.start().catch(notices.fail);
+
+  // A list that was opened with the pointer gives the keys back once something is chosen.
+  let pointed = false;
+  function onchange({ target }: Event) {
+    if (pointed && !app.dialog && target instanceof HTMLSelectElement) target.blur();
+  }
 </script>
 
 <svelte:head><title>{project.view ? `${project.view.name} · ` : ""}Landloom</title></svelte:head>
 <svelte:window
-  onkeydown={onKey}
+  onkeydown={(event) => ((pointed = false), onKey(event))}
+  onpointerdown={() => (pointed = true)}
+  {onchange}
   onpopstate={() => app.open(readAddress()).catch(notices.fail)}
   onbeforeunload={(event) => app.explorer?.labels.pending && event.preventDefault()}
 />

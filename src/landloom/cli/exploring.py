@@ -120,6 +120,7 @@ def add(
         str | None, o.valued("FILE", "A model's classes, to see where it errs.")
     ] = None,
     column: o.Column = None,
+    legend: Annotated[str | None, o.valued("FILE", "The names of the codes in those.")] = None,
     epochs: Epochs = 30,
     scaling: Scaling = "unit",
     workers: o.Workers = None,
@@ -129,7 +130,13 @@ def add(
     options: dict[str, Any] = {"dataset": dataset, "encoder": encoder, "vectors": vectors}
     options |= {"size": size, "kind": kind, "bands": o.names(bands), "rgb": o.names(rgb)}
     options |= {"labels": labels, "folder_labels": folder_labels, "predictions": predictions}
-    options |= {"column": column, "epochs": epochs, "scaling": scaling, "each": each}
+    options |= {
+        "column": column,
+        "epochs": epochs,
+        "scaling": scaling,
+        "each": each,
+        "legend": legend,
+    }
     with landloom.Project(folder) as project:
         added = project.add(source or (), execution=o.execution(workers), **options)
     _report(asdict(added), [added.summary(), f"Next: landloom serve {folder}"], as_json)
@@ -197,6 +204,7 @@ def export(
     branch: Annotated[
         str | None, o.valued("NAME", "Only this branch, with its own labels.")
     ] = None,
+    source: Annotated[str | None, o.valued("NAME", "Only this scene or folder.")] = None,
     suggestions: Annotated[
         bool, Option("--suggestions", help="Give the rest the guide's classes.")
     ] = False,
@@ -210,7 +218,7 @@ def export(
     options: dict[str, Any] = {"format": format, "suggestions": suggestions, "keep_out": keep_out}
     with landloom.Project(folder) as project:
         result = project.export(
-            output, dataset=dataset, branch=branch, overwrite=overwrite, **options
+            output, dataset=dataset, branch=branch, source=source, overwrite=overwrite, **options
         )
     _report(
         asdict(result),

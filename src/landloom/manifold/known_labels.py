@@ -1,5 +1,6 @@
 """Classes that patches have from elsewhere: folder names, a table of ids, shapes or a map."""
 
+import re
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
@@ -13,9 +14,9 @@ from pyproj import Transformer
 from rasterio.windows import Window
 
 from landloom.errors import LabelError, TableError, counted, listing
-from landloom.geodata.class_column import Label, parse_column, read_class_column
+from landloom.geodata.class_column import ClassColumn, Label, parse_column, read_class_column
 from landloom.geodata.class_maps import open_map
-from landloom.geodata.coordinates import place_columns
+from landloom.geodata.coordinates import place_columns, table_geometry
 from landloom.geodata.grid import LON_LAT, overlap
 from landloom.geodata.labels import RasterLabels, ShapeLabels, read_labels
 from landloom.geodata.rasters import StrPath, open_raster
@@ -23,6 +24,7 @@ from landloom.geodata.regrid import read_pixels
 from landloom.geodata.tables import TABLE_SUFFIXES, Table, find_column, read_table
 from landloom.manifold.matching import match_ids
 from landloom.manifold.patches.base import Corners
+from landloom.manifold.space import Rows
 
 _IDS = (
     "id",
@@ -39,6 +41,7 @@ _IDS = (
     "name",
 )
 _PREDICTED = ("prediction", "predicted", "pred", "predictedclass", "predictedlabel")
+_SCENE_ID = re.compile(r"r\d+_c\d+")
 _LATTICE, _CHUNK, _BLOCK = 7, 20_000, 1024
 
 
@@ -70,31 +73,62 @@ def from_folders(ids: list[str]) -> Known:
     return Known(column.labels)
 
 
-def _by_id(table: Table, patches: PatchList, column: str | None, path: Path) -> Known | None:
-    """Use whichever column names most patches; None if none names any."""
-    source = find_column(table.columns, ["source"])
-    by_source = len(set(patches.sources)) > 1 and set(table.column(source)) & set(patches.sources)
+def _prefixed(sources: list[str], ids: list[str]) -> list[str]:
+    return [f"{source}/{name}" for source, name in zip(sources, ids, strict=True)]
 
-    def full(sources: list[str], ids: list[str]) -> list[str]:
-        return [f"{s}/{name}" for s, name in zip(sources, ids, strict=True)] if by_source else ids
 
-    wanted, options = full(patches.sources, patches.ids), []
+def _is_elsewhere(table: Table, corners: Corners, lines: Rows, path: Path) -> bool:
+    """Whether a table's own places belie the patches that its ids matched."""
+    columns, degrees = place_columns(table.columns)
+    if not degrees:
+        return False
+    given = shapely.centroid(table_geometry(table, columns, str(path))[lines])
+    gaps = np.column_stack([shapely.get_x(given), shapely.get_y(given)]) - corners.mean(axis=1)
+    return bool((np.abs((gaps + 180) % 360 - 180) > np.ptp(corners, axis=1) / 8).any())
+
+
+def _match(table: Table, patches: PatchList, path: Path) -> tuple[str, list[str], Rows]:
+    """Return the column that names most patches, its ids, and each patch's row in it or -1."""
+    sources = table.column(find_column(table.columns, ["source"]))
+    by_source, options = set(sources) & set(patches.sources), []
+    wanted = _prefixed(patches.sources, patches.ids) if by_source else patches.ids
     for name in dict.fromkeys(filter(None, (find_column(table.columns, [key]) for key in _IDS))):
-        given = full(table.column(source), table.column(name))
-        distinct = list(dict.fromkeys(given))
-        options.append((name, given, distinct, match_ids(wanted, distinct)))
-    name, given, distinct, rows = max(options, key=lambda option: (option[3] >= 0).sum())
+        given = _prefixed(sources, table.column(name)) if by_source else table.column(name)
+        lines = {patch: line for line, patch in enumerate(given)}
+        options.append((name, given, np.array([*lines.values(), -1])[match_ids(wanted, [*lines])]))
+    name, given, rows = max(options, key=lambda option: (option[2] >= 0).sum())
+    # Every scene has a patch r0_c0, whatever its place and the size of its patches.
+    if patches.corners is not None and _SCENE_ID.fullmatch(patches.ids[0]):
+        other_scene = any(sources) and not by_source
+        if other_scene or _is_elsewhere(table, patches.corners[rows >= 0], rows[rows >= 0], path):
+            rows[:] = -1
+    return name, given, rows
+
+
+def _class_column(
+    others: pd.DataFrame, column: str | None, predicted: bool, path: Path
+) -> ClassColumn:
+    """Of a table with labels and predictions side by side, take the kind that is wanted."""
+    if not column and (guessed := find_column(others, _PREDICTED)):
+        column, others = (guessed, others) if predicted else (None, others.drop(columns=guessed))
+    return read_class_column(others, column, str(path))
+
+
+def _by_id(
+    table: Table, patches: PatchList, column: str | None, predicted: bool, path: Path
+) -> Known | None:
+    name, given, rows = _match(table, patches, path)
     if not (rows >= 0).any():
         return None
     others = pd.DataFrame(table.rows, columns=table.columns).drop(columns=[name])
-    classes = read_class_column(others, column or find_column(others, _PREDICTED), str(path))
+    classes = _class_column(others, column, predicted, path)
     labels: dict[str, Label] = {}
     for patch, label, line in zip(given, classes.labels, table.lines, strict=True):
         if label is not None and labels.setdefault(patch, label) != label:
             raise LabelError(f"Line {line} of {path} gives {patch} a second class. Keep one.")
-    strays = [distinct[row] for row in np.setdiff1d(np.arange(len(distinct)), rows)]
+    strays = sorted(set(given) - {given[row] for row in rows if row >= 0})
     notes = [f"No patch has {counted(len(strays), 'id')} of {path.name}: {listing(strays, 5)}."]
-    found = [labels.get(distinct[row]) if row >= 0 else None for row in rows]
+    found = [labels.get(given[row]) if row >= 0 else None for row in rows]
     return Known(found, classes.names, notes if strays else [])
 
 
@@ -183,7 +217,9 @@ def _has_ids(header: Collection[str]) -> bool:
     return find_column(header, _IDS) is not None
 
 
-def from_file(source: StrPath, patches: PatchList, column: str | None = None) -> Known:
+def from_file(
+    source: StrPath, patches: PatchList, column: str | None = None, *, predicted: bool = False
+) -> Known:
     """Read a table with patches' ids or, for patches with a place, anything `read_labels` reads.
 
     A patch takes the class that covers more than half of it, or that all points in it share.
@@ -195,11 +231,12 @@ def from_file(source: StrPath, patches: PatchList, column: str | None = None) ->
         except TableError as error:
             if corners is None or "no header row" not in str(error):
                 raise
-    known = _by_id(table, patches, column, path) if table else None
+    known = _by_id(table, patches, column, predicted, path) if table else None
     if not known and table and (corners is None or not place_columns(table.columns)[0]):
         raise LabelError(
             f"No id in {path} names exactly one patch. The patches' ids are like "
-            f"{listing(patches.ids[:2])}; where several scenes share them, add a column 'source'."
+            f"{listing(patches.ids[:2])}, in the source {listing(dict.fromkeys(patches.sources))}. "
+            "Where scenes share ids, a column 'source' says which is meant."
         )
     if not known:
         if corners is None:

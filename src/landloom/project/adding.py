@@ -1,11 +1,11 @@
-"""Bringing patches, earlier labels and a model's predictions into a project."""
+"""Bringing patches into a project."""
 
 import hashlib
 import os
 import secrets
 import shutil
 from collections.abc import Sequence
-from contextlib import ExitStack
+from contextlib import ExitStack, nullcontext
 from dataclasses import asdict, replace
 from itertools import repeat
 from pathlib import Path
@@ -15,10 +15,11 @@ import numpy as np
 from sqlalchemy import func, select
 
 from landloom.errors import LandloomError, OptionError, ProjectError, TableError, VectorError
+from landloom.geodata.legends import read_legend
 from landloom.geodata.rasters import StrPath
 from landloom.geodata.windows import Execution
 from landloom.imagery.names import band_key
-from landloom.manifold.known_labels import Known, PatchList, from_file, from_folders
+from landloom.manifold.known_labels import PatchList
 from landloom.manifold.patches import Patches, PicturePatches, ScenePatches, open_patches
 from landloom.manifold.patches.base import MAX_PATCHES
 from landloom.manifold.patches.opening import Kind
@@ -28,7 +29,7 @@ from landloom.project.additions import Added, Addition
 from landloom.project.classes import tidy_name
 from landloom.project.datasets import Dataset
 from landloom.project.display import fit_stretch, write_copy
-from landloom.project.history import IMPORTED, NONE, SUGGESTED, Labels
+from landloom.project.importing import read_known, store_known
 from landloom.project.sources import Recipe, spellings
 from landloom.workflows.embedding import Embedding
 
@@ -36,17 +37,36 @@ if TYPE_CHECKING:
     from landloom.project.project import Project
 
 
-def _suits(dataset: Dataset, patches: Patches | None, how: Addition) -> bool:
+def _suits(dataset: Dataset, patches: Patches, how: Addition) -> bool:
     known = dataset.sources[0].recipe
-    if (
-        not patches
-        or how.vectors
-        or not known.encoder
-        or (how.encoder or known.encoder) != known.encoder
-    ):
+    if how.vectors or not known.encoder or how.encoder not in (None, known.encoder):
         return False
+    cut_to_fit = isinstance(patches, ScenePatches) and how.size is None
     same_bands = [*map(band_key, known.bands)] == [*map(band_key, patches.bands)]
-    return same_bands and (known.side, known.dtype) == (patches.side, str(patches.dtype))
+    return (
+        same_bands
+        and known.dtype == str(patches.dtype)
+        and (cut_to_fit or known.side == patches.side)
+    )
+
+
+def _open(
+    project: "Project", paths: Sequence[StrPath], how: Addition
+) -> tuple[Patches | None, Dataset | None]:
+    """Return the patches, unless there are only vectors, and the dataset that they join."""
+    datasets = project.datasets()
+    dataset = next((d for d in datasets if d.name == how.dataset), None)
+    if Path(paths[0]).suffix.lower() in SUFFIXES:
+        if paths[1:] or how.encoder or how.vectors:
+            raise OptionError("A file of vectors is added alone. With imagery, it is --vectors.")
+        return None, dataset
+    patches = open_patches(paths, size=how.size, kind=how.kind, bands=how.bands, rgb=how.rgb)
+    if not how.dataset:
+        dataset = next((d for d in reversed(datasets) if _suits(d, patches, how)), None)
+    if dataset and isinstance(patches, ScenePatches) and how.size is None:
+        patches = ScenePatches(patches.image, dataset.sources[0].recipe.side or patches.side)
+        patches.set_rgb(how.rgb)
+    return patches, dataset
 
 
 def _recipe(
@@ -92,46 +112,6 @@ def _free_name(name: str, taken: Sequence[str]) -> str:
     return next(name for name in names if name not in taken)
 
 
-def _known(patches: PatchList, how: Addition) -> tuple[Known | None, Known | None]:
-    labels = from_file(how.labels, patches, how.column) if how.labels else None
-    predictions = from_file(how.predictions, patches, how.column) if how.predictions else None
-    return from_folders(patches.ids) if how.folder_labels else labels, predictions
-
-
-def _store_known(
-    project: "Project",
-    added: Added,
-    first: int,
-    how: Addition,
-    known: tuple[Known | None, Known | None],
-) -> None:
-    """Imported labels go to the dataset's root, and never replace one that a person gave."""
-    labels, predictions = known
-    if predictions:
-        classes, notes = project.classes.ids_for(predictions.labels, predictions.names)
-        whole, name = np.pad(classes, (first, 0)).astype("<u2"), Path(how.predictions or "").name
-        project.store.add(
-            tables.predictions, dataset_id=added.dataset_id, name=name, classes=whole.tobytes()
-        )
-        added.predictions, added.notes = (
-            int(np.count_nonzero(classes)),
-            [*added.notes, *predictions.notes, *notes],
-        )
-    if labels:
-        classes, notes = project.classes.ids_for(labels.labels, labels.names)
-        history = project.root(added.dataset_id).history
-        now = history.state().take(first + np.arange(len(classes)))
-        differs = (classes > 0) & (classes != now.classes)
-        free = np.isin(now.origins, (NONE, SUGGESTED, IMPORTED))
-        rows = np.flatnonzero(differs & free)
-        added.labels = history.add(
-            "import", first + rows, Labels.of(len(rows), classes[rows], IMPORTED)
-        )
-        if kept := np.count_nonzero(differs & ~free):
-            notes.append(f"Kept {kept:,} of your own labels that the imported ones contradict.")
-        added.notes += [*labels.notes, *notes]
-
-
 def _register(
     project: "Project",
     dataset: Dataset | None,
@@ -148,6 +128,10 @@ def _register(
             tidy_name(how.dataset or name, "dataset"), [d.name for d in project.datasets()]
         )
         added = Added(title, store.add(tables.datasets, name=title), count)
+        if project.datasets()[1:] and not how.dataset:
+            added.notes.append(
+                "This is a new dataset: the others differ in bands, size or encoder."
+            )
         store.add(tables.branches, dataset_id=added.dataset_id, name=title, base=0, removed=False)
     first = 1 + (store.rows(select(func.max(tables.items.c.id)))[0][0] or 0)
     name = _free_name(
@@ -214,61 +198,50 @@ def _check_files(how: Addition) -> None:
     for name in (how.labels, how.predictions):
         if name and not Path(name).exists():
             raise TableError(f"There is no file {name}.")
+    if how.legend:
+        read_legend(how.legend)
+
+
+def _write_files(
+    folder: Path, recipe: Recipe, patches: Patches | None, vectors: Vectors, execution: Execution
+) -> Recipe:
+    vectors.write(folder / "vectors.parquet")
+    stretch = fit_stretch(patches, execution) if patches else None
+    if isinstance(patches, ScenePatches) and stretch:
+        write_copy(patches, stretch, folder, execution)
+    return replace(
+        recipe, stretch=stretch, bounds=_bounds(vectors), encoder=vectors.settings.get("name", "")
+    )
 
 
 def _add_source(
     project: "Project", paths: Sequence[StrPath], how: Addition, execution: Execution
 ) -> Added:
     """Add one scene, folder of pictures or file of vectors: all of it, or nothing."""
-    dataset = next((d for d in project.datasets() if d.name == how.dataset), None)
-    resume_in = (
-        project.folder
-        / "sources"
-        / f"unfinished-{hashlib.sha256(repr(paths).encode()).hexdigest()[:12]}"
+    patches, dataset = _open(project, paths, how)
+    recipe, name = (
+        _recipe(project, patches, paths, how),
+        patches.name if patches else Path(paths[0]).stem,
     )
-    with ExitStack() as stack, ExitStack() as undo:
-        patches = None
-        if Path(paths[0]).suffix.lower() not in SUFFIXES:
-            first = dataset.sources[0].recipe if dataset else None
-            size = first.side if how.size is None and first and first.kind == "scene" else how.size
-            patches = stack.enter_context(
-                open_patches(paths, size=size, kind=how.kind, bands=how.bands, rgb=how.rgb)
-            )
-        elif paths[1:] or how.encoder or how.vectors:
-            raise OptionError(
-                "A file of vectors is added alone. To go with imagery, it is --vectors."
-            )
-        if not how.dataset:
-            dataset = next(
-                (d for d in reversed(project.datasets()) if _suits(d, patches, how)), None
-            )
-        recipe, name = (
-            _recipe(project, patches, paths, how),
-            patches.name if patches else Path(paths[0]).stem,
-        )
-        if dataset:
-            _check_fits(dataset, recipe, how)
+    digest = hashlib.sha256(repr(recipe.paths).encode()).hexdigest()[:12]
+    folder, resume_in = (
+        project.folder / recipe.folder,
+        project.folder / f"sources/unfinished-{digest}",
+    )
+    if dataset:
+        _check_fits(dataset, recipe, how)
+    with patches or nullcontext(), ExitStack() as undo:
         vectors = _vectors(patches, paths[0], dataset, how, resume_in, execution)
-        known = _known(PatchList(vectors.ids, [name] * len(vectors), vectors.corners), how)
-        (folder := project.folder / recipe.folder).mkdir(parents=True)
+        known = read_known(PatchList(vectors.ids, [name] * len(vectors), vectors.corners), how)
+        folder.mkdir(parents=True)
         undo.callback(shutil.rmtree, folder, ignore_errors=True)
-        vectors.write(folder / "vectors.parquet")
-        stretch = fit_stretch(patches, execution) if patches else None
-        if isinstance(patches, ScenePatches) and stretch:
-            write_copy(patches, stretch, folder, execution)
-        recipe = replace(
-            recipe,
-            stretch=stretch,
-            bounds=_bounds(vectors),
-            encoder=vectors.settings.get("name", ""),
-        )
+        recipe = _write_files(folder, recipe, patches, vectors, execution)
         execution.reach("Saving", 0, 1)
         with project.store.writing():
             added = _register(project, dataset, name, how, recipe, len(vectors))
-            added.notes = list(vectors.notes)
-            _store_known(
-                project, added, len(project.dataset(added.dataset_id)) - len(vectors), how, known
-            )
+            added.notes[:0] = vectors.notes
+            first = len(project.dataset(added.dataset_id)) - len(vectors)
+            store_known(project, added, first, how, known)
         undo.pop_all()
     shutil.rmtree(resume_in, ignore_errors=True)
     return added
@@ -281,11 +254,11 @@ def _add_known(project: "Project", how: Addition) -> Added:
     dataset = project.find_dataset(how.dataset)
     names = [dataset.sources[place].name for place in dataset.source_of.tolist()]
     known, added = (
-        _known(PatchList(dataset.ids, names, dataset.corners), how),
+        read_known(PatchList(dataset.ids, names, dataset.corners), how),
         Added(dataset.name, dataset.id),
     )
     with project.store.writing():
-        _store_known(project, added, 0, how, known)
+        store_known(project, added, 0, how, known)
     return added
 
 

@@ -18,6 +18,7 @@ class Addition:
         folder_labels: Take each picture's class from the name of its folder.
         predictions: A model's classes, in the same forms as `labels`.
         column: Of the classes in those files.
+        legend: The names of their codes.
     """
 
     dataset: str | None = None
@@ -34,6 +35,7 @@ class Addition:
     folder_labels: bool = False
     predictions: str | None = None
     column: str | None = None
+    legend: str | None = None
 
 
 @dataclass

@@ -29,6 +29,7 @@ class ProjectClass:
     colour: str
     parent_id: int | None
     description: str
+    code_given: bool = True
     removed: bool = False
 
 
@@ -85,10 +86,11 @@ class Classes:
         """Add a class, or change the one with `class_id`. A missing code or colour is chosen."""
         with self._store.writing():
             ever, old = self.ever(), self.get(class_id) if class_id else None
+            given = bool(old and old.code_given) or code not in (None, old.code if old else None)
             if code is None:
                 code = old.code if old else max((entry.code for entry in ever), default=0) + 1
             name = tidy_name(name, "class")
-            entry = ProjectClass(class_id or -1, code, name, colour, parent_id, description)
+            entry = ProjectClass(class_id or -1, code, name, colour, parent_id, description, given)
             others = [other for other in ever if not other.removed and other.id != class_id]
             entry = replace(entry, colour=_legend([*others, entry])[code].colour)
             if old:
@@ -137,29 +139,39 @@ class Classes:
                 replace(entry, removed=False, parent_id=None if orphan else entry.parent_id)
             )
 
+    def _by_code(self, entry: ProjectClass) -> int:
+        if not entry.code_given:
+            raise LegendError(
+                f"The file has the code {entry.code} with no name, which need not mean "
+                f"'{entry.name}' as it does here. Name the file's codes with --legend."
+            )
+        return entry.id
+
     def ids_for(
         self, labels: Sequence[Label | None], names: Mapping[int, str]
     ) -> tuple[ClassIds, list[str]]:
-        """Return the class of each label, adding those that are new, and a note of any added.
+        """Return the class of each label, adding those that are new, and notes of what was done.
 
         A code that comes with a name is matched by the name, since codes mean little elsewhere.
         """
-        before, added = self.current(), []
-        legend, ids = _legend(before) if before else None, {e.code: e.id for e in before}
-        known = {name_key(entry.name) for entry in before}
+        before, added, coded = {entry.code: entry for entry in self.current()}, [], []
+        legend = _legend([*before.values()]) if before else None
+        known = {
+            name_key(n) for e in legend or () if legend for n in (e.name, legend.title(e.code))
+        }
         distinct = {label for label in labels if label is not None}
         found: dict[Label | None, int] = {None: 0}
-        for given in Legend.from_labels(distinct, names):
+        for given in Legend.from_labels(distinct, names) if distinct else ():
             label: Label = given.name if given.name in distinct else given.code
-            if legend and given.name == str(label) and label in legend:
-                found[label] = ids[given.code]
-            elif legend and (
-                name_key(given.name) in known or given.name in map(legend.title, legend.codes)
-            ):
-                found[label] = ids[legend.code_of(given.name)]
+            if legend and name_key(given.name) in known:
+                found[label] = before[legend.code_of(given.name)].id
+            elif label in before and label not in names:
+                found[label] = self._by_code(before[given.code])
+                coded.append(f"{label} as {before[given.code].name}")
             else:
                 free = isinstance(label, int) and label not in {e.code for e in self.current()}
                 found[label] = self.save(given.name, code=given.code if free else None).id
                 added.append(given.name)
         notes = [f"Added to the legend: {listing(added)}."] if added and before else []
+        notes += [f"Read the codes {listing(coded)}."] if coded else []
         return np.array([found[label] for label in labels], np.uint16), notes

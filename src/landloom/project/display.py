@@ -31,13 +31,13 @@ from landloom.manifold.patches.base import Corners
 from landloom.manifold.patches.scenes import origins_of
 from landloom.manifold.space import Rows
 from landloom.manifold.vectors import Vectors
-from landloom.project.sources import Source
+from landloom.project.sources import COPY, Source
 
 Bytes = NDArray[np.uint8]
 """(3, rows, columns); 0 in every band is empty."""
 
 TILE, _MOST_BANDS, _MOST_CHIPS = 256, 16, 100
-COPY, _MERCATOR, _HALF_WORLD = "display.tif", "EPSG:3857", math.pi * EQUATOR_RADIUS
+_MERCATOR, _HALF_WORLD = "EPSG:3857", math.pi * EQUATOR_RADIUS
 
 
 def shown_bands(count: int, rgb: Sequence[int]) -> list[int]:

@@ -20,7 +20,7 @@ from landloom.errors import LabelError, OptionError, OutputError, ProjectError, 
 from landloom.geodata.grid import LON_LAT, Grid
 from landloom.geodata.maps import MapFile, map_encoding
 from landloom.geodata.outputs import Outputs
-from landloom.geodata.rasters import StrPath, open_raster
+from landloom.geodata.rasters import StrPath
 from landloom.geodata.tables import write_table
 from landloom.geodata.vectors import read_features
 from landloom.geodata.windows import Execution, Plan, map_windows
@@ -31,7 +31,6 @@ from landloom.project import tables
 from landloom.project.advice import advice_for
 from landloom.project.branches import Branch
 from landloom.project.classes import Classes
-from landloom.project.display import COPY
 from landloom.project.downloads import Format
 from landloom.project.history import NONE, ORIGINS
 from landloom.project.store import Store
@@ -209,8 +208,7 @@ def _write_maps(branch: Branch, table: pd.DataFrame, path: Path, outputs: Output
     )
     dtype, nodata = map_encoding(legend)
     for (source, own), target in zip(scenes, paths, strict=True):
-        with open_raster(source.folder / COPY) as copy:
-            fine, side = Grid.of(copy), source.recipe.side
+        fine, side = source.grid(), source.recipe.side
         grid = Grid(
             fine.crs,
             fine.transform @ Affine.scale(side),
@@ -223,6 +221,14 @@ def _write_maps(branch: Branch, table: pd.DataFrame, path: Path, outputs: Output
         with MapFile(outputs, target).write(grid, legend, legend.codes, records, workers=1) as file:
             file.write(codes, 1)
     return paths
+
+
+def _imagery(store: Store) -> list[Path]:
+    """Return the files that a project's patches come from, which no export may replace."""
+    recipes = (record.recipe for record in store.where(tables.sources))
+    return [
+        store.folder / name for recipe in recipes for names in recipe["paths"] for name in names
+    ]
 
 
 def _format_of(path: Path, wanted: str | None) -> Format:
@@ -246,6 +252,7 @@ def export(
     *,
     format: str | None = None,
     rows: Rows | None = None,
+    source: str | None = None,
     suggestions: bool = False,
     keep_out: StrPath | None = None,
     overwrite: bool = False,
@@ -257,15 +264,22 @@ def export(
         branch.spreader(execution)
     table = label_table(branch, suggestions=suggestions)
     table = table if rows is None else table.iloc[rows]
+    if source not in (None, *(names := table["source"].unique())):
+        raise OptionError(f"There is no source '{source}'. There are {listing(names)}.")
+    table = table[table["source"] == source] if source else table
     table = table if kind in ("csv", "geopackage") else table[table["code"].notna()]
     if keep_out and len(table):
         count, table = len(table), _without_reference(branch, table, keep_out)
         notes.append(
             f"Left out {counted(count - len(table), 'patch')} that hold a reference place."
         )
+        if table.empty:
+            raise LabelError(
+                f"Every patch with a class holds a place of {keep_out}, so none is left."
+            )
     if table.empty:
         raise LabelError(f"No patch of '{branch.name}' has a class, so there is nothing to export.")
-    with Outputs(overwrite=overwrite, inputs=[keep_out]) as outputs:
+    with Outputs(overwrite=overwrite, inputs=[keep_out, *_imagery(branch.store)]) as outputs:
         paths = [path]
         if kind == "csv":
             write_table(table, outputs.claim(path))

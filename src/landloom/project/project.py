@@ -238,7 +238,8 @@ class Project:
             branch: By default, the whole dataset.
             execution: Workers, progress and cancelling.
             **options: `format` ('csv', 'geopackage', 'folders', 'map' or 'training'; by default as
-                the name ends); `suggestions`, to give unanswered patches the guide's class;
+                the name ends); `source`, to take only one scene or folder;
+                `suggestions`, to give unanswered patches the guide's class;
                 `keep_out`, a file of reference places whose patches are left out; `overwrite`.
         """
         from landloom.project.exports import export

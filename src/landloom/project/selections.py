@@ -60,6 +60,7 @@ class Selection:
         rows: Among these.
         classes: Labelled as one of these; 0 is no label.
         suggested: With no answer yet, and suggested to be one of these.
+        least: And suggested with at least this confidence, in percent.
         filter: What is hidden.
         expected: The number of patches that the caller saw, and the sum of their rows.
     """
@@ -68,6 +69,7 @@ class Selection:
     rows: Numbers | None = None
     classes: Numbers | None = None
     suggested: Numbers | None = None
+    least: Annotated[int, Field(ge=0, le=100)] = 0
     filter: Filter = field(default_factory=Filter)
     expected: tuple[int, int] | None = None
 
@@ -106,6 +108,8 @@ def resolve(branch: Branch, selection: Selection) -> Rows:
     if selection.suggested is not None:
         suggested = suggestions(branch, state, selection.filter.advice)
         chosen &= (suggested > 0) & np.isin(suggested, selection.suggested)
+        if selection.filter.advice is not None:
+            chosen &= advice_for(branch, selection.filter.advice).confidence >= selection.least
     rows = np.flatnonzero(chosen)
     if selection.expected and tuple(selection.expected) != (len(rows), rows.sum()):
         raise StaleError(

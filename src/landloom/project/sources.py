@@ -2,14 +2,19 @@
 
 import os
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal
 
-from landloom.errors import ProjectError
+from landloom.errors import ProjectError, listing
+from landloom.geodata.grid import Grid, same_crs
+from landloom.geodata.rasters import open_raster
 from landloom.imagery import open_image
 from landloom.manifold.patches import Patches, PicturePatches, ScenePatches
 from landloom.manifold.vectors import Vectors, read_vectors
+
+COPY = "display.tif"
+"""A scene's 8-bit copy, in its source's folder."""
 
 
 @dataclass(frozen=True)
@@ -70,6 +75,11 @@ class Source:
     def vectors(self) -> Vectors:
         return read_vectors(self.folder / "vectors.parquet")
 
+    def grid(self) -> Grid:
+        """Return the grid of a scene."""
+        with open_raster(self.folder / COPY) as copy:
+            return Grid.of(copy)
+
     def _locate(self, names: list[str]) -> str:
         if len(names) == 1:
             return names[0]
@@ -90,4 +100,12 @@ class Source:
         paths = [self._locate(names) for names in self.recipe.paths]
         if self.recipe.kind == "pictures":
             return PicturePatches(Path(paths[0]), ids, self.recipe.chosen)
-        return ScenePatches(open_image(paths, bands=self.recipe.chosen), self.recipe.side)
+        image, known = open_image(paths, bands=self.recipe.chosen), self.grid()
+        same_place = (
+            same_crs(image.grid.crs, known.crs) and replace(image.grid, crs=known.crs) == known
+        )
+        if not same_place or len(image.bands) != len(self.recipe.bands):
+            raise ProjectError(
+                f"{listing(paths)} is not the imagery that was added as '{self.name}'."
+            )
+        return ScenePatches(image, self.recipe.side)

@@ -50,6 +50,7 @@ classes = _table(
     _field("colour", Text),
     _link("parent_id", "classes", nullable=True),
     _field("description", Text),
+    _field("code_given", Boolean),  # by a person or a file, and so a number that others may use
     _field("removed", Boolean),
 )
 

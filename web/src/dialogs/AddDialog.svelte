@@ -16,6 +16,7 @@
   let encoder = $state("");
   let dataset = $state("");
   let column = $state("");
+  let legend = $state("");
   let folders = $state(false);
 
   async function submit() {
@@ -23,7 +24,12 @@
     const options: Schema["Addition"] =
       kind === "imagery"
         ? { size, encoder: encoder || null, dataset: dataset || null, folder_labels: folders }
-        : { [kind]: typed, dataset: app.explorer!.dataset.name, column: column || null };
+        : {
+            [kind]: typed,
+            dataset: app.explorer!.dataset.name,
+            column: column || null,
+            legend: legend.trim() || null,
+          };
     const body = { paths: kind === "imagery" ? [typed] : [], options };
     app.followAddition(await data(api.POST("/api/additions", { body }))).catch(notices.fail);
   }
@@ -66,6 +72,7 @@
     </label>
     <label class="row"><input type="checkbox" bind:checked={folders} />{t("add.folders")}</label>
   {:else}
+    <PathField label={t("add.legend")} bind:value={legend} />
     <label class="field">
       {t("add.column")}<input bind:value={column} placeholder={t("optional")} />
     </label>

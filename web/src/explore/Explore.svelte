@@ -27,6 +27,11 @@
   });
 
   $effect(() => {
+    if (explorer.labels.outgrown)
+      untrack(() => app.open({ branch: explorer.id }).catch(notices.fail));
+  });
+
+  $effect(() => {
     const address = explorer.address;
     const timer = setTimeout(() => app.loading || writeAddress(address), 120);
     return () => clearTimeout(timer);

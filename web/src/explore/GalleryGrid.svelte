@@ -65,6 +65,7 @@
   }
 
   function click(event: MouseEvent, row: number) {
+    if (event.detail > 1) return; // a double click must not mark and unmark
     const { focus: marked } = explorer;
     if (event.shiftKey && marked.length) {
       const [from, to] = [rows.indexOf(marked[0]), rows.indexOf(row)];

@@ -2,7 +2,7 @@
   import Sparkles from "@lucide/svelte/icons/sparkles";
   import Action from "../components/Action.svelte";
   import { number, percent, t } from "../lib/messages";
-  import { describe, pickedRows, tally, visibleRows } from "../lib/selection";
+  import { tally } from "../lib/selection";
   import { act } from "../state/actions";
   import type { Explorer } from "../state/explorer.svelte";
   import { project } from "../state/project.svelte";
@@ -15,24 +15,9 @@
 
   const open = $derived(tally(explorer.suggested));
   const openCount = $derived(explorer.sources.length - open[0]);
-  const pick = $derived({
-    kind: "suggested" as const,
-    classes: only ? [only] : project.classes.map(({ id }) => id),
-  });
-  const filter = $derived.by(() => {
-    const [low, high] = explorer.filter.confidence;
-    return { ...explorer.filter, confidence: [Math.max(low, least), high] as [number, number] };
-  });
-  const sure = $derived.by(() => {
-    const visible = visibleRows(explorer.labels.now, explorer.sources, guide.advice, filter);
-    return pickedRows(pick, explorer.labels.now, explorer.suggested, visible);
-  });
-  const sureCount = $derived(tally(sure)[1]);
-
-  function look() {
-    explorer.filter = filter;
-    explorer.select(pick);
-  }
+  const classes = $derived(only ? [only] : project.classes.map(({ id }) => id));
+  const pick = $derived({ kind: "suggested" as const, classes, least });
+  const sureCount = $derived(tally(explorer.marks(pick))[1]);
 </script>
 
 <section>
@@ -63,12 +48,10 @@
         <input class="grow" type="range" max="99" bind:value={least} />
       </label>
       <div class="row pair">
-        <button disabled={!sureCount} onclick={look}>{t("guide.look")}</button>
-        <button
-          class="primary"
-          disabled={!sureCount}
-          onclick={() => explorer.give("accept", describe(pick, filter, guide.advice, sure), sure)}
-        >
+        <button disabled={!sureCount} onclick={() => explorer.select(pick)}>
+          {t("guide.look")}
+        </button>
+        <button class="primary" disabled={!sureCount} onclick={() => explorer.give("accept", pick)}>
           {t("guide.accept", { count: sureCount })}
         </button>
       </div>

@@ -46,7 +46,11 @@ export type Outline = {
 export type List = { kind: ListKind; rows: number[]; likely?: number[] };
 /** What the user chose; the filter then hides some of it. */
 export type Pick =
-  Outline | List | { kind: "all" } | { kind: "classes" | "suggested"; classes: number[] };
+  | Outline
+  | List
+  | { kind: "all" }
+  | { kind: "classes"; classes: number[] }
+  | { kind: "suggested"; classes: number[]; least: number };
 export type Answer = Schema["Stroke"]["answer"];
 
 function table(values: number[], size: number): Uint8Array {
@@ -56,9 +60,11 @@ function table(values: number[], size: number): Uint8Array {
 }
 
 /** The suggested class of each row that has no answer, and otherwise 0. */
-export function suggestions({ origins }: Labels, advice: Advice | null): Uint16Array {
+export function suggestions({ origins }: Labels, advice: Advice | null, least = 0): Uint16Array {
   const open = new Uint16Array(origins.length);
-  if (advice) for (let i = 0; i < open.length; i++) if (!origins[i]) open[i] = advice.classes[i];
+  for (let i = 0; advice && i < open.length; i++) {
+    if (!origins[i] && advice.confidence[i] >= least) open[i] = advice.classes[i];
+  }
   return open;
 }
 
@@ -88,7 +94,7 @@ export function visibleRows(
 export function pickedRows(
   pick: Pick,
   labels: Labels,
-  suggested: Uint16Array,
+  advice: Advice | null,
   visible: Uint8Array,
 ): Uint8Array {
   const count = visible.length;
@@ -98,7 +104,8 @@ export function pickedRows(
   else if ("rows" in pick) chosen = table(pick.rows, count);
   else {
     const wanted = table(pick.classes, CLASS_IDS);
-    const classes = pick.kind === "classes" ? labels.classes : suggested;
+    const classes =
+      pick.kind === "classes" ? labels.classes : suggestions(labels, advice, pick.least);
     if (pick.kind === "suggested") wanted[0] = 0;
     chosen = new Uint8Array(count);
     for (let i = 0; i < count; i++) chosen[i] = wanted[classes[i]];
@@ -146,6 +153,7 @@ export function describe(
     selection.outline = { layout: pick.layout, frame: pick.frame, corners: pick.corners };
   } else if ("rows" in pick) selection.rows = pick.rows;
   else if ("classes" in pick) selection[pick.kind] = pick.classes;
+  if (pick.kind === "suggested") selection.least = pick.least;
   if (marks) {
     let [count, sum] = [0, 0];
     for (let i = 0; i < marks.length; i++) {

@@ -43,8 +43,8 @@ function scrub(x: Explorer, step: number): void {
 export const ACTIONS = {
   clear: { keys: ["X", "Delete", "Backspace"], run: (x) => x.answer("clear") },
   untold: { keys: ["U"], run: (x) => x.answer("cannot-tell") },
-  accept: { keys: ["V"], run: (x) => !x.isBlind && x.answer("accept") },
-  undo: { keys: ["Z", "Ctrl Z"], run: (x) => x.labels.step("undo") },
+  accept: { keys: ["V"], run: (x) => x.accept() },
+  undo: { keys: ["Z", "Ctrl Z"], run: (x) => x.undo() },
   redo: { keys: ["Y", "Ctrl Y", "Ctrl Shift Z"], run: (x) => x.labels.step("redo") },
   all: { keys: ["A", "Ctrl A"], run: (x) => x.select({ kind: "all" }) },
   none: {
@@ -108,24 +108,26 @@ function keyName({ key, ctrlKey, metaKey, shiftKey }: KeyboardEvent): string {
 
 /** Whether a key belongs to the dialog or the field that it was pressed in. */
 export function isTaken({ target, key }: KeyboardEvent): boolean {
-  const moves = /^(Arrow|Home|End|Page)/.test(key) && (target as Element).matches("input, select");
-  return (
-    Boolean(app.dialog) ||
-    moves ||
-    (key === "Escape" && Boolean(document.querySelector(":popover-open")))
-  );
+  const fields = /^(Arrow|Home|End|Page)/.test(key) ? "input, select" : "select";
+  const closes = key === "Escape" && document.querySelector(":popover-open");
+  return Boolean(app.loading || app.dialog || closes || (target as Element).closest(fields));
+}
+
+/** The place of the class that a key means. The number row works on every keyboard layout. */
+function classPlace({ key, code, shiftKey, ctrlKey, metaKey }: KeyboardEvent): number | null {
+  const typed = /^\d$/.test(key);
+  const digit = typed ? key : /^Digit(\d)$/.exec(code)?.[1];
+  if (!digit || ctrlKey || metaKey) return null;
+  return ((Number(digit) + 9) % 10) + (shiftKey && !typed ? 10 : 0);
 }
 
 export function onKey(event: KeyboardEvent): void {
   if (!app.explorer || event.altKey || isTaken(event)) return;
-  // By position, so that the number row works on every keyboard layout.
-  const digit = !event.ctrlKey && !event.metaKey && /^(?:Digit|Numpad)(\d)$/.exec(event.code);
   const names = Object.keys(ACTIONS) as ActionName[];
   const name = names.find((name) => ACTIONS[name].keys.includes(keyName(event)));
-  if (digit) {
-    const entry = project.classes[((Number(digit[1]) + 9) % 10) + (event.shiftKey ? 10 : 0)];
-    if (entry && !event.repeat) app.explorer.answer(entry.id);
-  } else if (name) act(name);
-  else return;
+  const entry = project.classes[classPlace(event) ?? -1];
+  if (name) act(name);
+  else if (!entry) return;
+  else if (!event.repeat) app.explorer.answer(entry.id);
   event.preventDefault();
 }

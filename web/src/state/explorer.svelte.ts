@@ -23,6 +23,9 @@ export class Explorer {
   private tints: Uint8Array = new Uint8Array();
   private mixed: Uint32Array = new Uint32Array();
 
+  /** Where the latest answers were given, if each moved the focus on. */
+  private trail: { pick: s.Pick | null; focus: number[] }[] = [];
+
   filter = $state.raw(s.NO_FILTER);
   pick = $state.raw<s.Pick | null>(null);
   /** Patches singled out in the gallery; if there are any, keys label only these. */
@@ -148,7 +151,7 @@ export class Explorer {
   }
 
   marks(pick: s.Pick): Uint8Array {
-    return s.pickedRows(pick, this.labels.now, this.suggested, this.visible);
+    return s.pickedRows(pick, this.labels.now, this.guide.advice, this.visible);
   }
 
   /** A pick as the server takes it. An exact one is refused if the server finds other rows. */
@@ -180,29 +183,56 @@ export class Explorer {
     else this.select(row === null ? null : { kind: "picked", rows: [row] });
   }
 
-  /** Give an answer to the marked rows, which `selection` describes. */
-  give(answer: s.Answer, selection: Schema["Selection"], marks: Uint8Array): void {
+  /** Give an answer to the visible patches of a pick. */
+  give(answer: s.Answer, pick: s.Pick): void {
+    const marks = this.marks(pick);
     const expected = s.answered(
       this.labels.now,
       s.ordered(marks, this.mixed),
       answer,
       this.suggested,
     );
-    this.labels.give(selection, answer, expected);
+    this.labels.give(s.describe(pick, this.filter, this.guide.advice, marks), answer, expected);
+    this.trail = [];
   }
 
   /** Give an answer to the singled-out patches or, with none, to the selection. */
   answer(answer: s.Answer): void {
     if (!this.target || !this.targetCount) return notices.say(t("label.nothing"));
-    const [before, marks] = [this.rows, this.marks(this.target)];
-    this.give(answer, s.describe(this.target, this.filter, this.guide.advice, marks), marks);
-    if (this.focus.length && (this.isQueue || !this.focused.length)) {
-      // Move on, so that the next key never falls on the whole selection.
-      const rest = before.subarray(before.indexOf(this.focus.at(-1)!) + 1);
-      const following = rest.find((row) => (this.selected ?? this.visible)[row] > 0);
-      if (following !== undefined) this.focus = [following];
-      else if (this.isQueue) this.guide.finishQueue().catch(notices.fail);
-    }
+    const { pick, focus, rows, trail } = this;
+    this.give(answer, this.target);
+    if (!focus.length || (!this.isQueue && this.focused.length)) return;
+    this.trail = [...trail, { pick, focus }];
+    this.moveOn(rows);
+  }
+
+  /** Take the guide's word: what a likely mistake looks like, or else the open suggestions. */
+  accept(): void {
+    const { pick, focused, target } = this;
+    if (pick?.kind === "mistakes" && focused.length === 1) {
+      this.answer(pick.likely![pick.rows.indexOf(focused[0])]);
+    } else if (
+      !this.isBlind &&
+      target &&
+      this.marks(target).some((marked, row) => marked && this.suggested[row])
+    ) {
+      this.answer("accept");
+    } else notices.say(t("guide.nothingOpen"));
+  }
+
+  /** Mark the next of some rows, so that the next key never falls on the whole selection. */
+  moveOn(rows: Uint32Array): void {
+    const rest = rows.subarray(rows.indexOf(this.focus.at(-1)!) + 1);
+    const following = rest.find((row) => (this.selected ?? this.visible)[row] > 0);
+    if (following !== undefined) this.focus = [following];
+    else if (this.isQueue) this.guide.finishQueue().catch(notices.fail);
+  }
+
+  /** After a slip, the patch that it was made on is marked again. */
+  undo(): Promise<void> {
+    const left = this.trail.pop();
+    if (left) [this.pick, this.focus] = [left.pick, left.focus];
+    return this.labels.step("undo");
   }
 
   toggle(what: "classes" | "sources" | "origins", value: number): void {

@@ -46,7 +46,12 @@ export class Guide {
         const params = { ...this.explorer.params, query: { version: view.version } };
         const bytes = await data(api.GET("/api/branches/{branch_id}/advice", { params, ...BYTES }));
         const [classes, confidence] = halves(bytes, view.count);
+        const { explorer } = this;
+        const before = explorer.rows;
         if (this.on) this.advice = { version: view.version, classes, confidence };
+        // New suggestions may bring the marked patch under a filter.
+        if (explorer.isQueue && explorer.focus.length && !explorer.targetCount)
+          explorer.moveOn(before);
       }
     } finally {
       this.updating = false;
@@ -60,6 +65,7 @@ export class Guide {
 
   async ask(): Promise<void> {
     const { explorer } = this;
+    const { pick, focus } = explorer;
     if (!(await this.ready())) return;
     const body = {
       count: explorer.labelled ? QUESTIONS : FIRST_QUESTIONS,
@@ -68,6 +74,7 @@ export class Guide {
     const rows = await data(
       api.POST("/api/branches/{branch_id}/questions", { params: explorer.params, body }),
     );
+    if (pick !== explorer.pick || focus !== explorer.focus) return; // the user has gone elsewhere
     explorer.select(rows.length ? { kind: "questions", rows } : null);
     if (!rows.length) notices.say(t("guide.noQuestions"));
   }

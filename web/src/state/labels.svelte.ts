@@ -10,6 +10,8 @@ export class LabelStore {
   view = $state.raw<Schema["BranchView"] | null>(null);
   pending = $state(0);
   failed = $state(false);
+  /** Patches were added elsewhere, so the branch must be opened anew. */
+  outgrown = $state(false);
 
   private saved = this.now;
   private version = 0;
@@ -27,7 +29,7 @@ export class LabelStore {
     const bytes = await data(api.GET("/api/branches/{branch_id}/labels", { params, ...BYTES }));
     if (changes !== this.changes || this.pending) return;
     const [classes, origins] = halves(bytes, view.count);
-    if (this.view && view.count !== this.view.count) return location.reload(); // patches were added
+    if ((this.outgrown = view.count !== (this.view ?? view).count)) return;
     this.now = this.saved = { classes, origins };
     [this.view, this.version] = [view, view.version];
   }
@@ -46,7 +48,7 @@ export class LabelStore {
       } catch (error) {
         [this.now, this.failed] = [this.saved, true];
         this.failures++;
-        notices.fail(error);
+        notices.say(t("status.lost", { count: this.pending }), [(error as Error).message], true);
       } finally {
         if (!--this.pending) this.load().catch(notices.fail);
       }

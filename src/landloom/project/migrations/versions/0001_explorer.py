@@ -17,6 +17,7 @@ def upgrade() -> None:
         sa.Column("colour", sa.Text(), nullable=False),
         sa.Column("parent_id", sa.Integer(), nullable=True),
         sa.Column("description", sa.Text(), nullable=False),
+        sa.Column("code_given", sa.Boolean(), nullable=False),
         sa.Column("removed", sa.Boolean(), nullable=False),
         sa.ForeignKeyConstraint(["parent_id"], ["classes.id"], name=op.f("fk_classes_parent_id")),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_classes")),
