@@ -48,7 +48,7 @@ def test_the_search_among_many_finds_nearly_all_neighbours(monkeypatch):
 def test_repulsion_agrees_with_all_pairs(count, scale, freedom):
     points = blobs(count, dimensions=2, spread=0.2)[0] * np.float32(scale)
     tree = Repulsion(count, freedom)
-    tree.place(points, reorder=True)
+    tree.place(points)
     for part in range(3):
         tree.add(part, 3)
     near = 1 / (1 + cdist(points, points, "sqeuclidean") / freedom)

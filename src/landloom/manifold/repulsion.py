@@ -141,10 +141,9 @@ class Repulsion:
         self._order: Rows = np.arange(count)
         self.sums = np.empty((count, 3), np.float32)
 
-    def place(self, points: Floats, *, reorder: bool) -> None:
-        """Build the tree. An earlier order is as accurate, and only slower as points drift."""
-        if reorder:
-            self._order = curve_order(points)
+    def place(self, points: Floats) -> None:
+        """Build the tree."""
+        self._order = curve_order(points)
         _build(points, self._order, self._sorted, self._nodes)
 
     def add(self, part: int, parts: int) -> None:

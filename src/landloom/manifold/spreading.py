@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from landloom.geodata.windows import Execution
+from landloom.geodata.windows import Execution, map_windows, plan_rows
 from landloom.manifold.clusters import centres, diverse
 from landloom.manifold.neighbours import NeighbourCache
 from landloom.manifold.space import Floats, Rows, spread_over
@@ -59,17 +59,25 @@ class Spreader:
         found = patches.nearest(_NEIGHBOURS, execution)
         graph = found.graph(np.ones_like(found.squared))
         graph = graph + graph.T
-        self._average = sparse.diags_array(1 / graph.sum(axis=1).clip(1)) @ graph
-        space = patches.space
+        # Among a few dozen patches, neighbours of neighbours are everyone.
+        space, mixing = patches.space, min(1, len(patches.space) / 300)
+        self._average = sparse.diags_array(mixing / graph.sum(axis=1).clip(1)) @ graph
+        if mixing < 1:
+            self._average += (1 - mixing) * sparse.eye_array(len(space), dtype=np.float32)
         block = _with_bumps(space) if space.shape[1] < _SHORT else space
         self._features = np.empty((len(space), 1 + len(_HOPS), block.shape[1]), np.float32)
-        # Among a few dozen patches, neighbours of neighbours are everyone.
-        self._mixing = min(1, len(space) / 300)
         for index, hops in enumerate((0, *_HOPS)):
             for _ in range(hops):
-                block = block + self._mixing * (self._average @ block - block)
-            lengths = np.linalg.norm(block, axis=1, keepdims=True)
-            self._features[:, index] = block / (lengths + 0.1 * lengths.mean() + 1e-12)
+                block = self._averaged(block, execution)
+            lengths = np.sqrt(np.einsum("ij,ij->i", block, block))[:, None]
+            np.divide(block, lengths + 0.1 * lengths.mean() + 1e-12, out=self._features[:, index])
+
+    def _averaged(self, block: Floats, execution: Execution) -> Floats:
+        averaged, plan = np.empty_like(block), plan_rows(len(block), 16_384, execution)
+        with map_windows(lambda rows: self._average[rows] @ block, plan, execution, stage="Smoothing") as parts:
+            for rows, part in parts:
+                averaged[rows] = part
+        return averaged
 
     def __len__(self) -> int:
         return len(self._features)
@@ -95,8 +103,7 @@ class Spreader:
         return probabilities
 
     def _smooth(self, probabilities: Floats) -> Floats:
-        share = _FROM_NEIGHBOURS * self._mixing
-        return (1 - share) * probabilities + share * (self._average @ probabilities)
+        return probabilities + _FROM_NEIGHBOURS * (self._average @ probabilities - probabilities)
 
     def spread(
         self, rows: Rows, labels: NDArray[Any], trusted: NDArray[np.bool_] | None = None

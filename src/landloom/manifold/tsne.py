@@ -136,7 +136,7 @@ class Tsne:
 
         early = self.iterations // 4
         for iteration in range(self.iterations):
-            repulsion.place(points, reorder=iteration % 4 == 0)
+            repulsion.place(points)
             in_parts(forces)
             # Easing the exaggeration off spares the clusters a burst that tears them.
             exaggeration = _EXAGGERATION ** min(max(2.5 - 2 * iteration / early, 0), 1)
