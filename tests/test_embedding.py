@@ -229,10 +229,12 @@ def test_bad_input_is_named_and_leaves_nothing(pictures, scene, tmp_path):
     (tmp_path / "junk.parquet").write_text("junk")
     np.save(tmp_path / "objects.npy", np.array([{}]))
     np.save(tmp_path / "short.npy", np.ones((3, 2)))
+    blank = write_raster(tmp_path / "blank.tif", np.zeros((3, 9, 9), "u2"))
     before = set(tmp_path.iterdir())
     for source, options, message in [
         (tmp_path / "nothing", {}, "no picture"),
         (tmp_path / "absent", {}, "no file"),
+        (blank, {"encoder": "mean"}, "no patch with any data"),
         (pictures, {"size": 8}, "not cut"),
         (scene, {"size": 0}, "from 1 to"),
         (scene, {"rgb": ["B04", "x", "1"]}, "no band x"),

@@ -15,7 +15,7 @@ from typing import Any
 import numpy as np
 
 from landloom import __version__
-from landloom.errors import VectorError, counted, listing
+from landloom.errors import CancelledError, LandloomError, VectorError, counted, listing
 from landloom.geodata.windows import Execution, Plan, map_windows
 from landloom.manifold.encoders import encoder_type
 from landloom.manifold.encoders.base import Encoder, Request
@@ -113,6 +113,18 @@ class Checkpoints:
             shutil.rmtree(self._folder, ignore_errors=True)
 
 
+def _finished(whole: Vectors, patches: Patches, encoder: Encoder, notes: list[str]) -> Vectors:
+    faults = listing((f"{name} ({reason})" for name, reason in whole.skipped.items()), 20)
+    if not len(whole):
+        raise VectorError(f"{patches.name} has no patch with any data. {faults}".strip())
+    if whole.skipped:
+        notes.append(f"Skipped {counted(len(whole.skipped), 'picture')}: {faults}.")
+    whole = whole.take(sorted(range(len(whole)), key=whole.ids.__getitem__))
+    placed = whole.corners is not None and not np.isnan(whole.corners).all()
+    corners, settings = whole.corners if placed else None, encoder.settings
+    return replace(whole, corners=corners, settings=settings, arrays=encoder.arrays, notes=notes)
+
+
 def encode_all(
     patches: Patches, how: Request | Encoder, execution: Execution, resume_in: Path | None = None
 ) -> Vectors:
@@ -138,20 +150,16 @@ def encode_all(
         )
     plan, fresh = Plan(patches.parts()[start:], execution.workers), []
     work = partial(_encode_part, patches, encoder)
-    with one_blas_thread(), map_windows(work, plan, execution, stage="Encoding") as results:
-        for done, (_, vectors) in enumerate(results, start=start + 1):
-            fresh.append(vectors)
-            if checkpoints.due and any(map(len, fresh)):
-                saved.append(_joined(fresh))
-                checkpoints.save(saved[-1], done)
-                fresh.clear()
-    whole = _joined([*saved, *fresh])
-    faults = listing((f"{name} ({reason})" for name, reason in whole.skipped.items()), 20)
-    if not len(whole):
-        raise VectorError(f"{patches.name} has no patch with any data. {faults}".strip())
-    if whole.skipped:
-        notes.append(f"Skipped {counted(len(whole.skipped), 'picture')}: {faults}.")
-    whole = whole.take(sorted(range(len(whole)), key=whole.ids.__getitem__))
-    placed = whole.corners is not None and not np.isnan(whole.corners).all()
-    corners, settings = whole.corners if placed else None, encoder.settings
-    return replace(whole, corners=corners, settings=settings, arrays=encoder.arrays, notes=notes)
+    try:
+        with one_blas_thread(), map_windows(work, plan, execution, stage="Encoding") as results:
+            for done, (_, vectors) in enumerate(results, start=start + 1):
+                fresh.append(vectors)
+                if checkpoints.due and any(map(len, fresh)):
+                    saved.append(_joined(fresh))
+                    checkpoints.save(saved[-1], done)
+                    fresh.clear()
+        return _finished(_joined([*saved, *fresh]), patches, encoder, notes)
+    except LandloomError as error:
+        if not isinstance(error, CancelledError):
+            checkpoints.clear()  # mending the input changes the fingerprint anyway
+        raise

@@ -74,7 +74,9 @@ class Spreader:
 
     def _averaged(self, block: Floats, execution: Execution) -> Floats:
         averaged, plan = np.empty_like(block), plan_rows(len(block), 16_384, execution)
-        with map_windows(lambda rows: self._average[rows] @ block, plan, execution, stage="Smoothing") as parts:
+        with map_windows(
+            lambda rows: self._average[rows] @ block, plan, execution, stage="Smoothing"
+        ) as parts:
             for rows, part in parts:
                 averaged[rows] = part
         return averaged

@@ -19,6 +19,7 @@ from landloom.geodata.legends import read_legend
 from landloom.geodata.rasters import StrPath
 from landloom.geodata.windows import Execution
 from landloom.imagery.names import band_key
+from landloom.manifold.encoders import encoder_type
 from landloom.manifold.known_labels import PatchList
 from landloom.manifold.patches import Patches, PicturePatches, ScenePatches, open_patches
 from landloom.manifold.patches.base import MAX_PATCHES
@@ -99,8 +100,7 @@ def _check_fits(dataset: Dataset, recipe: Recipe, how: Addition) -> None:
                 "To add it again with other settings, name a new --dataset."
             )
     known = dataset.sources[0].recipe.encoder
-    asked = "onnx" if (how.encoder or "").lower().endswith(".onnx") else how.encoder
-    if asked not in (None, known):
+    if how.encoder and encoder_type(str(how.encoder)).name != known:
         raise OptionError(
             f"'{dataset.name}' has the encoder {known or 'of another program'}. "
             f"Name a new --dataset for {how.encoder}."
@@ -172,6 +172,9 @@ def _vectors(
     if not patches:
         vectors = read_vectors(path)
     elif earlier and not how.vectors:
+        model = earlier.settings.get("sha256") and earlier.settings["model"]
+        if model and how.encoder and Path(how.encoder).resolve() != Path(model).resolve():
+            raise OptionError(f"That dataset was encoded with {model}. Name a new --dataset.")
         vectors = Embedding(like=earlier).run(patches, execution, resume_in)
     else:
         vectors = Embedding(how.encoder, how.vectors, None, how.epochs, how.scaling).run(

@@ -63,7 +63,7 @@
     <label class="field">
       {t("add.encoder")}
       <select bind:value={encoder}>
-        <option value="">{t("encoder.usual")}</option>
+        <option value="">{t("automatic")}</option>
         {#each ENCODERS as value (value)}<option {value}>{t(`encoder.${value}`)}</option>{/each}
       </select>
     </label>

@@ -143,6 +143,8 @@
     transition: width 0.2s;
   }
   .count {
+    justify-content: flex-end;
+    min-width: 42px;
     padding: 0 4px;
     font-size: var(--small);
   }

@@ -157,6 +157,24 @@
       view.animate({ center, duration: 200 });
   });
 
+  const judging = $derived(explorer.isQueue);
+  $effect.pre(() => {
+    if (!judging) return;
+    const [center, resolution] = [view.getCenter(), view.getResolution()];
+    return () => view.animate({ center, resolution, duration: 200 });
+  });
+
+  // Go to a selection of which nothing is in sight, once it has come to rest.
+  $effect(() => {
+    if (!explorer.pick || judging) return;
+    const timer = setTimeout(() => {
+      const [extent, { rows, selected }] = [view.calculateExtent(), explorer];
+      if (!rows.some((row) => containsXY(extent, places[3 * row], places[3 * row + 1])))
+        fit(selected);
+    }, 300);
+    return () => clearTimeout(timer);
+  });
+
   const zoom = (step: number) => view.animate({ zoom: view.getZoom()! + step, duration: 150 });
 </script>
 

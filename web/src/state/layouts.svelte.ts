@@ -30,7 +30,8 @@ export class LayoutStore {
   /** Open the wanted layout or the newest, and start one if none holds all `count` patches. */
   async open(count: number, id?: number, frame?: number): Promise<void> {
     await this.refresh();
-    if (!this.all.some(({ layout }) => layout.count === count)) return this.start({});
+    const begun = this.all.filter(({ layout, job }) => job || layout.frames > 1);
+    if (!begun.some(({ layout }) => layout.count === count)) return this.start({});
     const known = this.all.some(({ layout }) => layout.id === id);
     this.choose(known ? id! : this.all.at(-1)!.layout.id, known ? frame : undefined);
     this.watch();
