@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from landloom.accuracy.reference import read_reference as read_reference
     from landloom.classifiers.model import Model as Model
     from landloom.classifiers.model import load_model as load_model
+    from landloom.crowd.reading import read_ratings as read_ratings
     from landloom.errors import LandloomError as LandloomError
     from landloom.geodata.class_maps import open_map as open_map
     from landloom.geodata.labels import read_labels as read_labels
@@ -23,6 +24,8 @@ if TYPE_CHECKING:
     from landloom.project import Project as Project
     from landloom.workflows.assessing import assess as assess
     from landloom.workflows.classification import classify as classify
+    from landloom.workflows.crowds import consensus as consensus
+    from landloom.workflows.crowds import volunteers as volunteers
     from landloom.workflows.demonstration import demo as demo
     from landloom.workflows.embedding import embed as embed
     from landloom.workflows.measuring import areas as areas
@@ -43,6 +46,7 @@ _HOMES = {
     "areas": "workflows.measuring",
     "assess": "workflows.assessing",
     "classify": "workflows.classification",
+    "consensus": "workflows.crowds",
     "demo": "workflows.demonstration",
     "embed": "workflows.embedding",
     "load_model": "classifiers.model",
@@ -51,17 +55,19 @@ _HOMES = {
     "predict": "workflows.prediction",
     "read_labels": "geodata.labels",
     "read_legend": "geodata.legends",
+    "read_ratings": "crowd.reading",
     "read_reference": "accuracy.reference",
     "read_vectors": "manifold.vectors",
     "sample": "workflows.sampling",
     "train": "workflows.training",
+    "volunteers": "workflows.crowds",
 }
 __all__ = list(_HOMES)
 
 
 def __getattr__(name: str) -> Any:
-    if name == "manifold":
-        return import_module("landloom.manifold")
+    if name in ("crowd", "manifold"):
+        return import_module(f"landloom.{name}")
     if name not in _HOMES:
         raise AttributeError(f"module 'landloom' has no attribute '{name}'")
     return getattr(import_module(f"landloom.{_HOMES[name]}"), name)

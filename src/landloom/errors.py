@@ -35,6 +35,10 @@ class VectorError(LandloomError, ValueError):
     """Vectors cannot be made, read or laid out."""
 
 
+class RatingsError(LandloomError):
+    """Ratings, or the gold answers and facts that go with them, cannot be used."""
+
+
 class ProjectError(LandloomError):
     """A project cannot be opened, or cannot be changed in this way."""
 
@@ -64,6 +68,8 @@ def listing(items: Iterable[object], most: int = 12) -> str:
 
 def counted(count: int, noun: str) -> str:
     """Return, for example, '1 polygon' or '1,200 polygons'."""
+    if noun == "person" and count != 1:
+        return f"{count:,} people"
     plural = "es" if noun.endswith(("s", "ch")) else "s"
     return f"{count:,} {noun}{'' if count == 1 else plural}"
 

@@ -13,7 +13,13 @@ from numpy.typing import NDArray
 
 from landloom.accuracy.samples import DESIGN_COLUMNS, Recipe, read_sample
 from landloom.errors import LabelError, TableError, counted, listing
-from landloom.geodata.class_column import Label, parse_column, read_class_column
+from landloom.geodata.class_column import (
+    CANNOT_TELL_WORDS,
+    MAYBE_WORDS,
+    Label,
+    parse_column,
+    read_class_column,
+)
 from landloom.geodata.coordinates import number_column
 from landloom.geodata.tables import (
     TABLE_SUFFIXES,
@@ -31,7 +37,6 @@ _IDS = ("plotid", "id", "pointid", "plot", "sampleid", "name")
 _PEOPLE = ("email", "interpreter", "operator", "user", "person", "labeller", "labeler", "rater")
 _DATES = ("referencedate", "refdate", "imagerydate", "date", "year")
 _REFERENCE = re.compile(r"reference\d*")
-_CANNOT_TELL = re.compile(r"can(not|'t|t| not) tell|unknown|unsure|not sure|unclear")
 # What tools and designs add to a table, and which is never the answer.
 _BESIDE = re.compile(
     r"(map|strat|pl_|smpl_|imagery|flagged|used_|(sample|plot|point)_?id|sample_|collection_|analysis_|weight|shape$).*"
@@ -107,7 +112,7 @@ def _label_answers(table: pd.DataFrame, columns: list[str]) -> list[list[dict[La
 
     def answer(label: Label) -> dict[Label, float]:
         number = whole_number(str(label))
-        unsure = _CANNOT_TELL.fullmatch(name_key(str(label)))
+        unsure = any(w.fullmatch(name_key(str(label))) for w in (MAYBE_WORDS, CANNOT_TELL_WORDS))
         return {} if unsure else {label if number is None else number: 1.0}
 
     rows = zip(*(parse_column(column, table[column]).labels for column in columns), strict=True)

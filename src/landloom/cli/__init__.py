@@ -12,7 +12,7 @@ from typing import Annotated, NoReturn
 import typer
 
 from landloom import __version__
-from landloom.cli import accuracy, exploring, mapping
+from landloom.cli import accuracy, crowd, exploring, mapping
 from landloom.errors import LandloomError
 
 app = typer.Typer(
@@ -26,6 +26,7 @@ for command in (
     *(mapping.demo, mapping.classify, mapping.train, mapping.predict),
     *(accuracy.areas, accuracy.sample, accuracy.assess, mapping.legend, exploring.embed),
     *(exploring.init, exploring.add, exploring.serve, exploring.export),
+    *(crowd.consensus, crowd.volunteers, crowd.simulate),
 ):
     app.command()(command)
 

@@ -50,7 +50,9 @@ def demo(
         "\nThe training polygons and the sample are model-labelled; see CREDITS.md.\n"
         f"To do the same yourself, in {folder}:\n"
         "  landloom classify imagery --labels model-labelled.geojson -o my.tif\n"
-        "  landloom assess my.tif --reference model-labelled-sample.csv"
+        "  landloom assess my.tif --reference model-labelled-sample.csv\n"
+        "And to review simulated volunteers who labelled that sample:\n"
+        "  landloom volunteers simulated-ratings.csv --gold model-labelled-gold.csv"
     )
     if serve:
         print()

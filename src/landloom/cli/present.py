@@ -2,6 +2,7 @@
 
 import io
 import json
+import math
 import sys
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -14,11 +15,14 @@ if TYPE_CHECKING:
     from landloom.workflows.prediction import MapResult
 
 
+_WORDS = ("Class", "Colour", "Stratum", "Person", "Flags")
+
+
 def print_table(columns: Mapping[str, Sequence[str]]) -> None:
     """Print columns under their headings: the class's name to the left, the rest to the right."""
     cells = [[heading, *column] for heading, column in columns.items()]
     widths = [max(map(len, column)) for column in cells]
-    sides = ["<" if heading in ("Class", "Colour", "Stratum") else ">" for heading in columns]
+    sides = ["<" if heading in _WORDS else ">" for heading in columns]
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # a Windows pipe may lack a name's letters
     for row in zip(*cells, strict=True):
@@ -31,8 +35,9 @@ def print_notes(notes: Sequence[str]) -> None:
         print(f"Note: {note}", file=sys.stderr)
 
 
-def _percent(share: float | None) -> str:
-    return "-" if share is None else f"{share:.1%}"
+def percent(share: float | None) -> str:
+    """Show a share, or a dash where there is none."""
+    return "-" if share is None or math.isnan(share) else f"{share:.1%}"
 
 
 def _facts(model: "Model", result: "MapResult | None", *, trained: bool) -> dict[str, Any]:
@@ -55,12 +60,12 @@ def _print_classes(facts: Mapping[str, Any]) -> None:
     if "training_pixels" in classes[0]:
         columns["Training pixels"] = [f"{c['training_pixels']:,}" for c in classes]
     if accuracy:
-        columns["User's"] = [_percent(c["users_accuracy"]) for c in accuracy["classes"]]
-        columns["Producer's"] = [_percent(c["producers_accuracy"]) for c in accuracy["classes"]]
+        columns["User's"] = [percent(c["users_accuracy"]) for c in accuracy["classes"]]
+        columns["Producer's"] = [percent(c["producers_accuracy"]) for c in accuracy["classes"]]
     if "pixels" in classes[0]:
         total = sum(c["pixels"] for c in classes)
         columns["Mapped pixels"] = [f"{c['pixels']:,}" for c in classes]
-        columns["Share"] = [_percent(c["pixels"] / total) for c in classes]
+        columns["Share"] = [percent(c["pixels"] / total) for c in classes]
     print_table(columns)
 
 
@@ -72,7 +77,7 @@ def _accuracy_lines(accuracy: Mapping[str, Any]) -> list[str]:
         return lines
     kappa = "" if accuracy["kappa"] is None else f", kappa {accuracy['kappa']:.2f}"
     return [
-        f"Cross-validated by {unit}: {_percent(accuracy['overall_accuracy'])} overall{kappa}.",
+        f"Cross-validated by {unit}: {percent(accuracy['overall_accuracy'])} overall{kappa}.",
         "That is accuracy on training data, not a design-based estimate of the map's.",
         *lines,
     ]

@@ -15,6 +15,13 @@ from landloom.legend import name_key
 
 Label = int | str
 
+# Answers that name no class, as `name_key` spells them.
+MAYBE_WORDS = re.compile(r"maybe|perhaps|unsure|not ?sure|uncertain|unclear")
+CANNOT_TELL_WORDS = re.compile(
+    r"can(not|['’]?t| not)[ -]?tell|(do not|don['’]?t) know|unknown|(bad|no) image(ry)?"
+    r"|(.*/)?un(classifiable|interpretable)|\?"
+)
+
 _CLASS_WORDS = re.compile(
     r"class|clase|klass|label|cover|landuse|lulc|categor|cobertura|habitat|crop|veg|legend"
     rf"|^(lc|lu|lcz|{FOLDER}$|type$|tipo$|code$|[m]?c(id|name)$)"

@@ -66,7 +66,7 @@ def place_columns(names: Collection[str]) -> tuple[list[str], bool]:
     return [], False
 
 
-def _coordinate(text: str) -> float:
+def parse_number(text: str) -> float:
     """Parse a number with either decimal mark, or degrees, minutes and seconds."""
     text = text.replace("−", "-").upper().lstrip("'")
     if angle := _ANGLE.fullmatch(text):
@@ -88,7 +88,7 @@ def number_column(table: Table, column: str, name: str) -> NDArray[np.float64]:
     numbers = np.full(len(table.rows), np.nan)
     for row, text in enumerate(table.column(column)):
         try:
-            numbers[row] = np.nan if is_missing(text) else _coordinate(text)
+            numbers[row] = np.nan if is_missing(text) else parse_number(text)
         except ValueError:
             raise TableError(
                 f"Line {table.lines[row]} of {name} has '{text}' under '{column}', "

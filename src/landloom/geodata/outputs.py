@@ -57,6 +57,12 @@ class Outputs:
     def claim_optional(self, destination: StrPath | None) -> Path | None:
         return None if destination is None else self.claim(destination)
 
+    def claim_table(self, destination: StrPath | None) -> Path | None:
+        """Claim a file that will hold CSV, if one is wanted."""
+        if destination and Path(destination).suffix.lower() not in (".csv", ".txt", ""):
+            raise OutputError(f"{destination} would hold CSV. Give it a name that ends in .csv.")
+        return self.claim_optional(destination)
+
     def _folder_beside(self, path: Path) -> Path:
         if path.parent not in self._folders:
             self._created[:0] = [folder for folder in path.parents if not folder.exists()]

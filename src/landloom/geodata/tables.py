@@ -3,10 +3,12 @@
 import csv
 import io
 import re
+from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 from charset_normalizer import from_bytes
 from python_calamine import CalamineError, CalamineWorkbook
@@ -18,7 +20,10 @@ from landloom.legend import name_key
 WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 TABLE_SUFFIXES = (".csv", ".tsv", ".txt", *WORKBOOK_SUFFIXES)
 MAX_BYTES = 500 << 20
+SEPARATORS = ",;\t| "
 _HEADER_WITHIN_ROWS = 50
+_FORMULA = re.compile(r"(?!-\d+\Z)[=+\-@\t\r]")
+_UNSEEN = re.compile(r"[\x00-\x1f\ufeff\u200b]")
 _MISSING = frozenset({"", "na", "n/a", "#n/a", "nan", "null", "<null>", "-", "?"})
 
 Rows = Iterable[Sequence[Any]]
@@ -61,11 +66,7 @@ def cell_text(value: Any) -> str:
     """Return a value as tidy text. Spreadsheets and shapefiles keep integers as floats."""
     if isinstance(value, float) and value.is_integer():
         return str(int(value))
-    return (
-        ""
-        if value is None
-        else " ".join(re.sub(r"[\x00-\x1f\ufeff\u200b]", " ", str(value)).split())
-    )
+    return "" if value is None else " ".join(_UNSEEN.sub(" ", str(value)).split())
 
 
 @dataclass(frozen=True)
@@ -121,14 +122,18 @@ def _sheet_rows(book: CalamineWorkbook, name: str, *, merges: bool) -> Rows:
     return rows
 
 
+def split_text(text: str, separator: str) -> Rows:
+    """Return the rows of delimited text."""
+    csv.field_size_limit(MAX_BYTES)  # a cell may hold a whole polygon
+    lines = io.StringIO(text, newline="")
+    return csv.reader(lines, delimiter=separator, skipinitialspace=separator != "\t")
+
+
 def _readings(path: Path, sheet: str | None) -> Iterator[tuple[str, Rows]]:
     """Yield each way to take a file as rows: its sheets by name, or its text by separator."""
     if path.suffix.lower() not in WORKBOOK_SUFFIXES:
         text = read_text(path)
-        csv.field_size_limit(MAX_BYTES)  # a cell may hold a whole polygon
-        for separator in ",;\t| ":
-            lines = io.StringIO(text, newline="")
-            yield "", csv.reader(lines, delimiter=separator, skipinitialspace=separator != "\t")
+        yield from (("", split_text(text, separator)) for separator in SEPARATORS)
         return
     try:
         book = CalamineWorkbook.from_filelike(io.BytesIO(read_bytes(path)))
@@ -140,37 +145,56 @@ def _readings(path: Path, sheet: str | None) -> Iterator[tuple[str, Rows]]:
         raise TableError(f"{path} cannot be read as a spreadsheet: {error}.") from error
 
 
+@dataclass
+class Header:
+    """The row that names a file's columns, and the places of those that count."""
+
+    path: Path
+    line: int
+    cells: list[str]
+    named: list[int]
+
+    @classmethod
+    def find(cls, path: Path, rows: Rows, is_header: Callable[[list[str]], bool]) -> Self | None:
+        """Read rows up to the header, if one is near the top."""
+        for line, row in enumerate(islice(rows, _HEADER_WITHIN_ROWS), start=1):
+            cells = [cell_text(cell) for cell in row]
+            if len(names := list(filter(None, cells))) > 1 and is_header(cells):
+                if repeated := [name for name, count in Counter(names).items() if count > 1]:
+                    raise TableError(
+                        f"{path} has more than one column named {listing(repeated)}. Rename one."
+                    )
+                return cls(path, line, cells, [index for index, name in enumerate(cells) if name])
+        return None
+
+    def table(self, below: Iterable[tuple[int, Sequence[Any]]]) -> Table:
+        """Keep those numbered rows that are not empty, a comment, a total or the header again."""
+        table = Table([self.cells[index] for index in self.named], [], [])
+        for line, given in below:
+            row = [cell_text(cell) for cell in given]
+            is_comment = bool(row) and row[0].startswith("# ")
+            if any(row[len(self.cells) :]) and not is_comment:
+                raise TableError(
+                    f"Line {line} of {self.path} has {len(row)} cells, but its header has "
+                    f"{len(self.cells)}. Put quotes around a cell that holds the separator."
+                )
+            cells = [row[index] if index < len(row) else "" for index in self.named]
+            is_total = next(filter(None, cells), "").casefold() in ("total", "totals")
+            if any(cells) and cells != table.columns and not is_comment and not is_total:
+                table.rows.append(cells)
+                table.lines.append(line)
+        return table
+
+
 def _below_header(
     path: Path, rows: Rows, is_header: Callable[[list[str]], bool], corner: bool
 ) -> Table | None:
-    numbered = enumerate(([cell_text(cell) for cell in row] for row in rows), start=1)
-    for line, header in numbered:
-        if sum(map(bool, header)) > 1 and is_header(header):
-            break
-        if line == _HEADER_WITHIN_ROWS:
-            return None
-    else:
+    if not (header := Header.find(path, rest := iter(rows), is_header)):
         return None
-    named = [index for index, name in enumerate(header) if name]
-    below = list(numbered)
-    if corner and named[0] and any(any(row[named[0] - 1 : named[0]]) for _, row in below):
-        named.insert(0, named[0] - 1)
-    table = Table([header[index] for index in named], [], [])
-    if repeated := {name for name in table.columns if table.columns.count(name) > 1}:
-        raise TableError(f"{path} has more than one column named {listing(repeated)}. Rename one.")
-    for line, row in below:
-        is_comment = bool(row) and row[0].startswith("# ")
-        if any(row[len(header) :]) and not is_comment:
-            raise TableError(
-                f"Line {line} of {path} has {len(row)} cells, but its header has {len(header)}. "
-                "Put quotes around a cell that holds the separator."
-            )
-        cells = [row[index] if index < len(row) else "" for index in named]
-        is_total = next(filter(None, cells), "").casefold() in ("total", "totals")
-        if any(cells) and cells != table.columns and not is_comment and not is_total:
-            table.rows.append(cells)
-            table.lines.append(line)
-    return table
+    below, first = list(enumerate(rest, start=header.line + 1)), header.named[0]
+    if corner and first and any(any(map(cell_text, row[first - 1 : first])) for _, row in below):
+        header.named.insert(0, first - 1)
+    return header.table(below)
 
 
 def read_table(
@@ -209,8 +233,9 @@ def write_table(frame: Any, path: Path) -> None:
     """Write a data frame as CSV, so that a spreadsheet shows its text and runs none of it."""
 
     def inert(cell: Any) -> Any:
-        return f"'{cell}" if isinstance(cell, str) and re.match(r"[=+\-@\t\r]", cell) else cell
+        return f"'{cell}" if isinstance(cell, str) and _FORMULA.match(cell) else cell
 
-    frame.astype(object).map(inert, na_action="ignore").to_csv(
-        path, index=False, encoding="utf-8-sig"
-    )
+    texts = frame.select_dtypes(exclude=["number", "bool"]).astype(object)
+    safe = frame.copy()
+    safe[texts.columns] = texts.map(inert, na_action="ignore")
+    safe.rename(columns=inert).to_csv(path, index=False, encoding="utf-8-sig")

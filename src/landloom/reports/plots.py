@@ -11,8 +11,8 @@ from matplotlib.figure import Figure
 from matplotlib.patheffects import withStroke
 from numpy.typing import NDArray
 
-_INK, _RULE = "#44505a", "#dde2e6"
-_STYLE: Any = {
+INK, _RULE = "#44505a", "#dde2e6"
+STYLE: Any = {
     "font.size": 10,
     "text.parse_math": False,  # a dollar sign in a name is a dollar sign
     "svg.hashsalt": "landloom",
@@ -22,18 +22,19 @@ _STYLE: Any = {
     "axes.spines.top": False,
     "axes.spines.right": False,
     "axes.edgecolor": _RULE,
-    "axes.labelcolor": _INK,
+    "axes.labelcolor": INK,
     "axes.grid": True,
     "axes.grid.axis": "y",
     "grid.color": _RULE,
-    "xtick.color": _INK,
-    "ytick.color": _INK,
+    "xtick.color": INK,
+    "ytick.color": INK,
 }
 
 
-def _address(figure: Figure) -> str:
+def address(figure: Figure) -> str:
+    """Return a figure as an address that a page can hold. Call it within `STYLE`."""
     stream = io.BytesIO()
-    figure.savefig(stream, format="svg", metadata={"Date": None, "Creator": None})
+    figure.savefig(stream, format="svg", dpi=170, metadata={"Date": None, "Creator": None})
     return "data:image/svg+xml;base64," + base64.b64encode(stream.getvalue()).decode()
 
 
@@ -41,7 +42,7 @@ def signature_plot(
     bands: Sequence[str], classes: Sequence[tuple[str, NDArray[Any]]], unit: str
 ) -> str:
     """Plot each class's median and middle half; a class is its colour and (pixels, bands)."""
-    with mpl.rc_context(_STYLE):
+    with mpl.rc_context(STYLE):
         figure = Figure(figsize=(5.6, 3.9), layout="constrained")
         axes, places = figure.add_subplot(), np.arange(len(bands))
         edged = [withStroke(linewidth=2.8, foreground="#00000055")]  # pale colours need an edge
@@ -59,4 +60,4 @@ def signature_plot(
             places[::step], names, rotation=45 * slanted, ha="right" if slanted else "center"
         )
         axes.set_ylabel(unit)
-        return _address(figure)
+        return address(figure)

@@ -12,6 +12,7 @@ from landloom.geodata.windows import Execution
 from landloom.workflows.assessing import assess
 from landloom.workflows.classification import classify
 from landloom.workflows.prediction import MapResult
+from landloom.workflows.simulating import write_demo_crowd
 
 REPORT, ACCURACY = "report.html", "accuracy.html"
 _CREDITS = "CREDITS.md"
@@ -44,6 +45,7 @@ def demo(
         execution=execution,
     )
     sample = folder / "model-labelled-sample.csv"
+    write_demo_crowd(sample, folder / "simulated-ratings.csv", folder / "model-labelled-gold.csv")
     return result, assess(
         result.path, sample, report=folder / ACCURACY, overwrite=True, execution=execution
     )
