@@ -148,7 +148,7 @@ def stopping():
     rows = {
         name: [
             known["majority"],
-            *np.mean([replay(*load(name), seed) for seed in range(10)], axis=0),
+            *np.mean([replay(*load(name), seed) for seed in range(30)], axis=0),
         ]
         for name, known in PEERS.query("ratings >= 10 * tasks").iterrows()
     }
@@ -156,7 +156,7 @@ def stopping():
 
 
 def game(times=1):
-    """Write a simulated game of the study's size: plain, and with maybe, repeats, times and gold."""
+    """Write a game of the study's size: plain, and with maybe, repeats, times and gold."""
     plain, full, gold = (WORK / f"game-{name}-{times}.csv" for name in ("plain", "full", "gold"))
     for path, options in ((plain, {"maybe": 0, "repeats": 0}), (full, {})):
         if not path.exists():
@@ -187,9 +187,8 @@ def speed():
             calls[-1].append(time.perf_counter() - start)
     base, *ours = map(statistics.median, zip(*calls, strict=True))
     their_labels = pd.Series(np.load(made)["labels"], np.load(made)["tasks"])
-    print(
-        f"\nLabels like crowd-kit's: {scored(ratings, their_labels, **methods[0])['right'].mean():.3%}"
-    )
+    alike = scored(ratings, their_labels, **methods[0])["right"].mean()
+    print(f"\nLabels like crowd-kit's: {alike:.3%}")
     heading("Speed", "Work", "The call", "File to file", "Memory")
     row(
         "crowd-kit, 20 rounds",

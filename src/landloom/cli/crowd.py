@@ -44,10 +44,10 @@ def consensus(
         str, Option(metavar="NAME", help="skill, majority or dawid-skene.")
     ] = "skill",
     threshold: Annotated[
-        float | None, valued("SHARE", "The confidence that settles a task. [default: 0.9]")
+        float | None, valued("SHARE", "The confidence that settles a task. [default: 0.85]")
     ] = None,
     least: Annotated[int | None, valued("N", "The fewest votes that can. [default: 2]")] = None,
-    most: Annotated[int | None, valued("N", "After so many, ask an expert. [default: 10]")] = None,
+    most: Annotated[int | None, valued("N", "After so many, ask an expert. [default: 20]")] = None,
     prior: Annotated[Path | None, valued("FILE", "A model's probabilities for the tasks.")] = None,
     validation: Annotated[
         str | None, valued("FILE", "The tasks that the prior must not touch, or none.")

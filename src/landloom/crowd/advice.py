@@ -45,15 +45,15 @@ def _about_gold(facts: dict[str, Any], people: pd.DataFrame) -> Iterator[Step]:
     if len(both) > 1 and gaps.median() > 0.03:
         yield (
             "Do not trust the plain majority.",
-            f"{(gaps > 0).sum():,} of {counted(len(both), 'person')} agree with it more than with "
+            f"{(gaps > 0).sum():,} of {len(both):,} people agree with it more than with "
             f"the experts, typically by {100 * gaps.median():.0f} points. "
             "Use `landloom consensus --gold`, which learns from gold where the crowd errs.",
         )
     if (lacking := int((people["gold_tasks"] < LEAST_CHECKED).sum())) > len(people) / 4:
         yield (
             "Give everyone the same gold tasks, from the start.",
-            f"{lacking:,} of {counted(len(people), 'person')} rated fewer than {LEAST_CHECKED}, which is too "
-            "few to measure their accuracy.",
+            f"{lacking:,} of {len(people):,} people rated fewer than {LEAST_CHECKED}, "
+            "which is too few to measure their accuracy.",
         )
 
 
@@ -82,7 +82,8 @@ def _about_training(facts: dict[str, Any]) -> Iterator[Step]:
         yield (
             f"Have an expert review all but the most consistent labels ({cut['consistency']}).",
             f"Those are {cut['tasks'] / group['tasks']:.0%} of the group's labels, and "
-            f"{cut['accuracy'].estimate:.0%} right, against {group['accuracy'].estimate:.0%} of all.",
+            f"{cut['accuracy'].estimate:.0%} right, "
+            f"against {group['accuracy'].estimate:.0%} of all.",
         )
 
 

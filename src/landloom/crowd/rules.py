@@ -43,9 +43,9 @@ class StoppingRule:
         most: After so many, an unsettled task goes to an expert.
     """
 
-    threshold: float = 0.9
+    threshold: float = 0.85
     least: int = 2
-    most: int = 10
+    most: int = 20
 
     def __post_init__(self) -> None:
         check_range("The threshold", self.threshold, 0.5, 1)

@@ -36,20 +36,31 @@ def _split(text: str, separator: str, header: Header) -> tuple[pd.DataFrame, dic
         ragged[row.number] = next(iter(split_text(row.text, separator)), [])
         return "skip"
 
-    names = [str(index) for index in range(len(header.cells))]
-    frame = csv.read_csv(
-        pa.py_buffer(text.encode()),
-        csv.ReadOptions(use_threads=False, column_names=names, block_size=16 << 20),
-        csv.ParseOptions(
-            delimiter=separator,
-            newlines_in_values=True,
-            ignore_empty_lines=False,
-            invalid_row_handler=set_aside,
-        ),
-        csv.ConvertOptions(column_types=dict.fromkeys(names, pa.large_string())),
-    ).to_pandas()
-    lines = np.arange(1, len(frame) + len(ragged) + 1)
-    frame.index = np.delete(lines, np.fromiter(ragged, int) - 1)
+    def parse(handler: Any) -> pd.DataFrame:
+        names = [str(index) for index in range(len(header.cells))]
+        return csv.read_csv(
+            data,
+            csv.ReadOptions(use_threads=not handler, column_names=names, block_size=8 << 20),
+            csv.ParseOptions(
+                delimiter=separator,
+                newlines_in_values='"' in text,
+                ignore_empty_lines=False,
+                invalid_row_handler=handler,
+            ),
+            csv.ConvertOptions(column_types=dict.fromkeys(names, pa.large_string())),
+        ).to_pandas()
+
+    data = pa.py_buffer(text.encode())
+    try:
+        frame = parse(None)
+    except pa.ArrowInvalid:  # only one thread can number the rows
+        try:
+            frame = parse(set_aside)
+        except pa.ArrowInvalid as error:
+            raise TableError(
+                f"A row of {header.path} is over 8 MB long. Is a quote not closed?"
+            ) from error
+    frame.index = pd.RangeIndex(1, len(frame) + len(ragged) + 1).difference(list(ragged))
     return frame.loc[header.line + 1 :], {n: row for n, row in ragged.items() if n > header.line}
 
 

@@ -22,7 +22,7 @@ TABLE_SUFFIXES = (".csv", ".tsv", ".txt", *WORKBOOK_SUFFIXES)
 MAX_BYTES = 500 << 20
 SEPARATORS = ",;\t| "
 _HEADER_WITHIN_ROWS = 50
-_FORMULA = re.compile(r"(?!-\d+\Z)[=+\-@\t\r]")
+_RISKY = r"[=+\-@\t\r]"  # at the start of a cell
 _UNSEEN = re.compile(r"[\x00-\x1f\ufeff\u200b]")
 _MISSING = frozenset({"", "na", "n/a", "#n/a", "nan", "null", "<null>", "-", "?"})
 
@@ -233,9 +233,12 @@ def write_table(frame: Any, path: Path) -> None:
     """Write a data frame as CSV, so that a spreadsheet shows its text and runs none of it."""
 
     def inert(cell: Any) -> Any:
-        return f"'{cell}" if isinstance(cell, str) and _FORMULA.match(cell) else cell
+        return (
+            f"'{cell}" if isinstance(cell, str) and re.match(rf"(?!-\d+\Z){_RISKY}", cell) else cell
+        )
 
-    texts = frame.select_dtypes(exclude=["number", "bool"]).astype(object)
     safe = frame.copy()
-    safe[texts.columns] = texts.map(inert, na_action="ignore")
+    for name, cells in frame.select_dtypes(exclude=["number", "bool", "datetime"]).items():
+        if cells.astype("str").str.match(_RISKY).any():
+            safe[name] = cells.astype(object).map(inert, na_action="ignore")
     safe.rename(columns=inert).to_csv(path, index=False, encoding="utf-8-sig")

@@ -142,7 +142,7 @@ def consensus(
         cycle: Use only this cycle; by default, each person's last.
         repeats: A person's answers to one task count as one `shared` vote, `each` in full, or only
             the `first` or the `last`.
-        rule: What settles a task: by default a confidence of 0.9, or for majority over half.
+        rule: What settles a task: by default a confidence of 0.85, or for majority over half.
         prior: A model's probabilities for the tasks.
         validation: The tasks that the prior must not touch, or 'none'.
         priority: Combine seasons: 'greenest', 'wettest', or classes with the winner first.
