@@ -15,7 +15,7 @@ def table(**tasks):
     """Ratings from strings such as t1='yyn?', with a letter for each of the people a, b, c…"""
     words = {"y": "yes", "n": "no", "m": "maybe", "?": "cannot tell"}
     rows = [
-        (task, chr(97 + index), words.get(letter, letter))
+        (task, chr(97 + index) if index < 26 else str(index), words.get(letter, letter))
         for task, letters in tasks.items()
         for index, letter in enumerate(letters)
         if letter != " "

@@ -73,10 +73,15 @@ def label_cells(sheet: Sheet, aliases: list[str], wanted: str | None = None) -> 
     return tidy(sheet.frame[name])
 
 
+def _truth_names(sheet: Sheet) -> list[str]:
+    """In the labels that `consensus` writes, the column 'gold' is no label."""
+    return GOLD[1:] if sheet.find(["calibrated"]) else GOLD
+
+
 def gold_cells(sheet: Sheet, wanted: str | None) -> pd.Series:
     """Return the gold labels; beside people's own, they are in a column such as 'truth'."""
     expert = ["expert"] if not sheet.find(LABEL) else []
-    return label_cells(sheet, [*GOLD, *expert, *LABEL], wanted)
+    return label_cells(sheet, [*_truth_names(sheet), *expert, *LABEL], wanted)
 
 
 def settle_gold(sheet: Sheet, answers: Integers, tasks: pd.DataFrame, notes: list[str]) -> Integers:

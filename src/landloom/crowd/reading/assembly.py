@@ -100,6 +100,7 @@ def _ids(
         ):
             merged = exact
     uses = pd.DataFrame({"key": merged, "text": texts, "count": np.bincount(places)})
+    uses["count"] = uses.groupby("text")["count"].transform("sum") - uses["text"].str.len() / 1e6
     usual = uses.sort_values("count", ascending=False, kind="stable").groupby("key")["text"].first()
     if len(others := uses["text"][uses["text"] != usual.to_numpy()[merged]].unique()):
         notes.append(

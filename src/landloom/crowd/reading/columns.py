@@ -16,6 +16,9 @@ from landloom.geodata.long_tables import read_frame
 from landloom.geodata.tables import cell_text, column_key, find_column, is_missing, whole_number
 
 
+_GUARDED = ("'=", "'+", "'-", "'@")  # as `write_table` keeps them from a spreadsheet
+
+
 def _with_ids(words: str, *endings: str) -> list[str]:
     return [word + ending for word in words.split() for ending in ("id", "", *endings)]
 
@@ -102,7 +105,8 @@ def distinct(cells: pd.Series) -> tuple[Integers, list[str]]:
     places, values = pd.factorize(cells, use_na_sentinel=False)
     if pd.api.types.is_integer_dtype(values) and not values.hasnans:
         return places, list(map(str, values.tolist()))
-    return places, list(map(cell_text, pd.Series(values, dtype=object).fillna("").tolist()))
+    texts = map(cell_text, pd.Series(values, dtype=object).fillna("").tolist())
+    return places, [text[1:] if text.startswith(_GUARDED) else text for text in texts]
 
 
 def tidy(cells: pd.Series) -> pd.Series:
@@ -123,11 +127,11 @@ def is_true(cells: pd.Series) -> Any:
 
 
 def id_key(text: str) -> str:
-    """Reduce an id to what survives a spreadsheet: not its case, '.0' or a guarding quote."""
+    """Reduce an id to what survives a spreadsheet: not its case, leading zeros or '.0'."""
     if text.isdigit():
         return text.lstrip("0") or "0"
     number = whole_number(text) if text[-1:] == "0" else None
-    return text.lstrip("'").casefold() if number is None else str(number)
+    return text.casefold() if number is None else str(number)
 
 
 def _number(text: str) -> float:
