@@ -15,6 +15,10 @@ class ImageryError(LandloomError):
     """A raster cannot be read, or a set of rasters does not form one image."""
 
 
+class NetworkError(ImageryError):
+    """A catalogue or a file on the web does not answer as it should."""
+
+
 class TableError(LandloomError):
     """A table or vector file cannot be read."""
 

@@ -1,6 +1,7 @@
-"""Writing a cloud-optimised GeoTIFF window by window."""
+"""Writing a tiled or cloud-optimised GeoTIFF window by window."""
 
 import errno
+import math
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -9,6 +10,7 @@ from typing import Any
 import numpy as np
 import rasterio
 import rasterio.shutil
+from rasterio.enums import Resampling
 
 from landloom.geodata.grid import Grid
 from landloom.geodata.rasters import GDAL_ERRORS, root_cause
@@ -31,40 +33,61 @@ def _check_complete(path: Path) -> None:
 
 
 @contextmanager
+def _writing(path: Path, named: Path, grid: Grid, **profile: Any) -> Iterator[Any]:
+    """Yield a tiled GeoTIFF to fill. Failures are raised as `OSError`, like those of any file."""
+    place = {
+        "crs": grid.crs,
+        "transform": grid.transform,
+        "width": grid.width,
+        "height": grid.height,
+    }
+    profile |= {"tiled": True, "blockxsize": _TILE, "blockysize": _TILE, "bigtiff": "IF_SAFER"}
+    profile |= {"photometric": "MINISBLACK"} if profile["count"] > 1 else {}
+    with _as_disk_failure(named):
+        with rasterio.open(path, "w", driver="GTiff", **place, **profile) as dataset:
+            yield dataset
+        _check_complete(path)
+
+
+@contextmanager
+def _as_disk_failure(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except GDAL_ERRORS as error:
+        cause = f"the disk is full or failing ({root_cause(error)})"
+        raise OSError(errno.EIO, cause, str(path)) from error
+
+
+@contextmanager
+def write_tiled(
+    path: Path, grid: Grid, *, count: int, dtype: Any, nodata: float | None, workers: int
+) -> Iterator[Any]:
+    """Yield a dataset to fill, and give it overviews. Imagery is too large to copy into a COG."""
+    packing = {"compress": "DEFLATE", "zlevel": 1, "interleave": "band", "num_threads": workers}
+    packing |= {} if np.dtype(dtype).kind == "f" else {"predictor": 2}
+    with _writing(path, path, grid, count=count, dtype=dtype, nodata=nodata, **packing) as dataset:
+        yield dataset
+        levels = math.ceil(math.log2(max(grid.width, grid.height) / _TILE))
+        with rasterio.Env(ZLEVEL_OVERVIEW=1, GDAL_NUM_THREADS=workers):
+            dataset.build_overviews([2 << level for level in range(1, levels)], Resampling.nearest)
+
+
+@contextmanager
 def write_cog(
     path: Path, grid: Grid, *, count: int, dtype: Any, nodata: float, workers: int
 ) -> Iterator[Any]:
     """Yield a dataset to fill, and turn it into a COG at `path`. Unwritten parts are nodata.
 
-    GDAL can only make a COG as a copy, so the dataset is a draft beside the path. Failures are
-    raised as `OSError`, like those of any other file.
+    GDAL can only make a COG as a copy, so the dataset is a draft beside the path.
     """
     draft = path.with_name(f"{path.name}.draft.tif")
     plain = grid.width * grid.height * count * np.dtype(dtype).itemsize < _LARGEST_PLAIN_DRAFT
     packing = "NONE" if plain else "ZSTD"
+    profile = {"count": count, "dtype": dtype, "nodata": nodata, "compress": packing}
     try:
-        with rasterio.open(
-            draft,
-            "w",
-            driver="GTiff",
-            crs=grid.crs,
-            transform=grid.transform,
-            width=grid.width,
-            height=grid.height,
-            count=count,
-            dtype=dtype,
-            nodata=nodata,
-            tiled=True,
-            blockxsize=_TILE,
-            blockysize=_TILE,
-            compress=packing,
-            zstd_level=1,
-            bigtiff="IF_SAFER",
-            **({"photometric": "MINISBLACK"} if count > 1 else {}),
-        ) as dataset:
+        with _writing(draft, path, grid, **profile, zstd_level=1) as dataset:
             yield dataset
-        _check_complete(draft)
-        with rasterio.Env(COG_TMP_COMPRESSION=packing):
+        with _as_disk_failure(path), rasterio.Env(COG_TMP_COMPRESSION=packing):
             rasterio.shutil.copy(
                 draft,
                 path,
@@ -77,9 +100,6 @@ def write_cog(
                 bigtiff="IF_SAFER",
                 num_threads=workers,
             )
-        _check_complete(path)
-    except GDAL_ERRORS as error:
-        cause = f"the disk is full or failing ({root_cause(error)})"
-        raise OSError(errno.EIO, cause, str(path)) from error
+            _check_complete(path)
     finally:
         draft.unlink(missing_ok=True)

@@ -1,13 +1,14 @@
 """Opening raster files, and describing them without keeping them open."""
 
+import re
 import warnings
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from itertools import product
 from os import PathLike, fspath
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, NamedTuple, Self, TypeVar
 
 import numpy as np
 import rasterio
@@ -17,9 +18,11 @@ from rasterio.enums import ColorInterp, MaskFlags
 from rasterio.errors import NotGeoreferencedWarning, RasterioError
 from rasterio.windows import Window
 
-from landloom.errors import ImageryError
+from landloom.errors import ImageryError, NetworkError
 from landloom.geodata.grid import Grid, overlap
+from landloom.geodata.remote import GDAL_OPTIONS, gdal_path, is_remote, retrying, without_secrets
 
+T = TypeVar("T")
 StrPath = str | PathLike[str]
 GDAL_ERRORS = (RasterioError, CPLE_BaseError)
 # We say so ourselves where it matters, and a filter around each call is not safe among threads.
@@ -38,29 +41,69 @@ def root_cause(error: BaseException) -> str:
     return str(error).rstrip(".")
 
 
+class Access(NamedTuple):
+    """How a file is opened.
+
+    Attributes:
+        driver: The only format that it may have. A file that a product or a catalogue names gets
+            one, and no side files, since a VRT in its place could read any other file.
+        tokens: The address that signs it.
+    """
+
+    driver: str | None = None
+    tokens: str | None = None
+
+    def open(self, path: str, **options: Any) -> Any:
+        alone = {"GDAL_DISABLE_READDIR_ON_OPEN": "EMPTY_DIR"} if self.driver else {}
+        with rasterio.Env(**alone):
+            return rasterio.open(gdal_path(path, self.tokens), driver=self.driver, **options)
+
+
+ANY = Access()
+
+
+def shown_path(path: StrPath) -> str:
+    """Return a path for a message: a member of an archive, or an address with no token."""
+    return without_secrets(re.sub(r"^/vsi\w+/\{(.*?)\}", r"\1", fspath(path)))
+
+
 @contextmanager
 def reading(path: StrPath) -> Iterator[None]:
     """Turn GDAL's failures inside the block into one error that names the file."""
     try:
-        with rasterio.Env():
+        with rasterio.Env(**(GDAL_OPTIONS if is_remote(path) else {})):
             yield
     except GDAL_ERRORS as error:
-        cause = root_cause(error)
-        if "No such file" in cause and not Path(path).exists():
-            raise ImageryError(f"There is no file {path}.") from error
+        cause, name = without_secrets(root_cause(error)), shown_path(path)
+        if "No such file" in cause and not Path(path).exists() and not is_remote(path):
+            raise ImageryError(f"There is no file {name}.") from error
+        if is_remote(path):
+            raise NetworkError(
+                f"{name} cannot be read: it is missing or truncated, or the server fails ({cause})."
+            ) from error
         if "not recognized as" in cause:
-            raise ImageryError(f"{path} is not a raster in any format that GDAL reads.") from error
+            raise ImageryError(f"{name} is not a raster in any format that GDAL reads.") from error
         raise ImageryError(
-            f"{path} cannot be read: it seems damaged or truncated ({cause}). "
+            f"{name} cannot be read: it seems damaged or truncated ({cause}). "
             "Copy or download it again."
         ) from error
 
 
 @contextmanager
-def open_raster(path: StrPath) -> Iterator[Any]:
+def open_raster(path: StrPath, access: Access = ANY) -> Iterator[Any]:
     """Open a raster for reading."""
-    with reading(path), rasterio.open(fspath(path)) as dataset:
+    with reading(path), access.open(fspath(path)) as dataset:
         yield dataset
+
+
+def inspect(path: str, look: Callable[[Any], T], access: Access = ANY) -> T:
+    """Return what `look` finds in an open raster, trying again if it is on the web."""
+
+    def attempt() -> T:
+        with open_raster(path, access) as dataset:
+            return look(dataset)
+
+    return retrying(attempt, path, access.tokens)
 
 
 def probe_windows(extent: Window, size: int = 64) -> list[Window]:
@@ -99,7 +142,12 @@ def _alpha_band(dataset: Any) -> int | None:
 
 @dataclass(frozen=True)
 class RasterBand:
-    """One band of a file. Its true values are `stored * scale + offset`."""
+    """One band of a file. Its true values are `stored * scale + offset`.
+
+    Attributes:
+        saturated: A second stored value that means nothing.
+        squared: The result is then squared, keeping its sign.
+    """
 
     index: int
     description: str
@@ -107,6 +155,12 @@ class RasterBand:
     nodata: float | None
     scale: float
     offset: float
+    saturated: int | None = None
+    squared: bool = False
+
+    @property
+    def is_scaled(self) -> bool:
+        return (self.scale, self.offset) != (1, 0)
 
 
 @dataclass(frozen=True)
@@ -120,6 +174,7 @@ class Raster:
         block: Rows and columns of the units in which it is stored.
         alpha: The index of the band that marks transparent pixels.
         masked: Whether the file has a separate validity mask.
+        access: How it is opened.
     """
 
     path: str
@@ -128,11 +183,12 @@ class Raster:
     block: tuple[int, int]
     alpha: int | None = None
     masked: bool = False
+    access: Access = ANY
 
     @classmethod
     def of(cls, dataset: Any) -> Self:
         """Describe an open dataset, which must be georeferenced."""
-        path = dataset.name
+        path = shown_path(dataset.name)
         if not _has_crs(dataset):
             dataset.read(1, window=Window(0, dataset.height - 1, 1, 1))  # or is it only truncated?
             raise ImageryError(
@@ -166,7 +222,7 @@ class Raster:
 
     @property
     def name(self) -> str:
-        return Path(self.path).name
+        return Path(shown_path(self.path)).name
 
     @property
     def marks_nodata(self) -> bool:

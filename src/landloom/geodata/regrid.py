@@ -1,21 +1,24 @@
-"""Reading a window of any raster onto any grid, by nearest neighbour, with its valid pixels."""
+"""Reading a window of any raster onto any grid, with its valid pixels."""
 
 import math
 from collections.abc import Iterator
 from contextlib import contextmanager
 from threading import Lock
-from typing import Any, NamedTuple, Self
+from typing import Any, Literal, NamedTuple, Self
 
 import numpy as np
 import rasterio
 from affine import Affine
 from numpy.typing import NDArray
-from rasterio.enums import ColorInterp
+from rasterio.enums import ColorInterp, Resampling
 from rasterio.vrt import WarpedVRT
 from rasterio.windows import Window
 
 from landloom.geodata.grid import Grid, overlap, same_crs
 from landloom.geodata.rasters import Raster, RasterBand, reading
+from landloom.geodata.remote import retrying
+
+Sampling = Literal["nearest", "average", "overview"]
 
 _MOST_IDLE_FILES = 96  # macOS allows a process 256 open files
 # Programs spell "the lowest float32" in several ways, which rarely equal the declared nodata.
@@ -29,24 +32,27 @@ class Pixels(NamedTuple):
     valid: NDArray[np.bool_]
 
 
-def _has_data(values: NDArray[Any], bands: tuple[RasterBand, ...]) -> NDArray[np.bool_]:
-    valid = np.ones(values.shape[1:], bool)
-    for layer, band in zip(values, bands, strict=True):
+def _has_data(values: NDArray[Any], bands: tuple[RasterBand, ...], each: bool) -> NDArray[np.bool_]:
+    valid = np.ones(values.shape[0 if each else 1 :], bool)
+    for place, (layer, band) in enumerate(zip(values, bands, strict=True)):
+        own = valid[place] if each else valid
         if layer.dtype.kind == "f":
-            valid &= np.abs(layer) < np.float32(_LARGEST_VALUE)
+            own &= np.abs(layer) < np.float32(_LARGEST_VALUE)
         if band.nodata is not None and abs(band.nodata) < _LARGEST_VALUE:
             whole = layer.dtype.kind != "f" and band.nodata == int(band.nodata)
-            valid &= layer != (int(band.nodata) if whole else band.nodata)
+            own &= layer != (int(band.nodata) if whole else band.nodata)
+        if band.saturated is not None:
+            own &= layer != band.saturated
     return valid
 
 
-def read_pixels(dataset: Any, raster: Raster, window: Window) -> Pixels:
-    """Read a window of an open dataset as it is stored, and find its valid pixels."""
+def read_pixels(dataset: Any, raster: Raster, window: Window, *, each: bool = False) -> Pixels:
+    """Read a window of an open dataset as it is stored; its valid pixels are all bands' or each's."""
     if len({band.dtype for band in raster.bands}) == 1:
         values = dataset.read([band.index for band in raster.bands], window=window)
     else:
         values = np.stack([dataset.read(band.index, window=window) for band in raster.bands])
-    valid = _has_data(values, raster.bands)
+    valid = _has_data(values, raster.bands, each)
     if isinstance(dataset, WarpedVRT) and dataset.colorinterp[-1] == ColorInterp.alpha:
         valid &= dataset.read(dataset.count, window=window) > 0
     elif raster.alpha:
@@ -67,10 +73,15 @@ class Placement:
     Attributes:
         extent: The pixels of the grid that the raster may cover, or None.
         block: The raster's storage unit, in rows and columns of the grid.
+        sampling: From a finer raster: the `nearest` pixel, their `average`, or the nearest of an
+            `overview`, which is quick and only fit to be looked at.
+        each: Whether validity is for each band, (bands, rows, columns).
     """
 
-    def __init__(self, raster: Raster, grid: Grid) -> None:
-        self.raster, self.grid = raster, grid
+    def __init__(
+        self, raster: Raster, grid: Grid, sampling: Sampling = "nearest", *, each: bool = False
+    ) -> None:
+        self.raster, self.grid, self.sampling, self.each = raster, grid, sampling, each
         step = ~raster.grid.transform @ grid.transform
         upright = max(abs(step.b), abs(step.d)) < 1e-9
         # Indexing is far quicker than GDAL's warper, but would read too much of a finer raster.
@@ -86,9 +97,19 @@ class Placement:
 
     def open(self) -> list[Any]:
         """Open the file, and after it the warped view of it, if one is needed."""
-        dataset = rasterio.open(self.raster.path)
+        dataset = self.raster.access.open(self.raster.path)
         if self.step:
             return [dataset]
+        if self.sampling == "overview" and (factors := dataset.overviews(1)):
+            coarser = self.grid.pixel_metres() / self.raster.grid.pixel_metres()
+            if level := sum(factor <= 1.2 * coarser for factor in factors):
+                dataset.close()
+                dataset = self.raster.access.open(self.raster.path, overview_level=level - 1)
+        averaged = (
+            {"resampling": Resampling.average, "dtype": "float32"}
+            if self.sampling == "average"
+            else {}
+        )
         has_alpha = dataset.colorinterp[-1] == ColorInterp.alpha
         warped = WarpedVRT(
             dataset,
@@ -98,6 +119,7 @@ class Placement:
             height=self.grid.height,
             tolerance=0.001,
             add_alpha=dataset.nodata is None and not has_alpha,
+            **averaged,
         )
         return [dataset, warped]
 
@@ -106,19 +128,19 @@ class Placement:
         if not self.step:
             # Warping block by block makes the result independent of the window.
             with rasterio.Env(GDAL_VRT_WARP_USE_DATASET_RASTERIO="NO"):
-                return read_pixels(dataset, self.raster, window)
+                return read_pixels(dataset, self.raster, window, each=self.each)
         columns = _source_pixels(self.step.a, self.step.c, window.col_off, window.width)
         rows = _source_pixels(self.step.e, self.step.f, window.row_off, window.height)
         near_columns = columns.clip(0, self.raster.grid.width - 1)
         near_rows = rows.clip(0, self.raster.grid.height - 1)
         left, top = int(near_columns.min()), int(near_rows.min())
         source = Window(left, top, int(np.ptp(near_columns)) + 1, int(np.ptp(near_rows)) + 1)
-        values, valid = read_pixels(dataset, self.raster, source)
+        values, valid = read_pixels(dataset, self.raster, source, each=self.each)
         for axis, wanted in ((-1, near_columns - left), (-2, near_rows - top)):
             if not np.array_equal(wanted, np.arange(valid.shape[axis])):
                 values, valid = values.take(wanted, axis), valid.take(wanted, axis)
-        valid[:, columns != near_columns] = False
-        valid[rows != near_rows] = False
+        valid[..., columns != near_columns] = False
+        valid[..., rows != near_rows, :] = False
         return Pixels(values, valid)
 
 
@@ -134,8 +156,12 @@ class OpenFiles:
 
     def read(self, placement: Placement, window: Window) -> Pixels:
         """Read a window of the grid that lies inside the placement's extent."""
-        with reading(placement.raster.path), self._borrow(placement) as dataset:
-            return placement.read(dataset, window)
+
+        def attempt() -> Pixels:
+            with reading(placement.raster.path), self._borrow(placement) as dataset:
+                return placement.read(dataset, window)
+
+        return retrying(attempt, placement.raster.path, placement.raster.access.tokens)
 
     def read_stored(self, placement: Placement, window: Window) -> NDArray[Any]:
         """Read the first band as it is stored, of a raster that is placed on its own grid."""
@@ -150,10 +176,13 @@ class OpenFiles:
         datasets = datasets or placement.open()
         try:
             yield datasets[-1]
-        finally:
-            with self._lock:
-                self._idle.append((placement, datasets))
-            self.close(keep=_MOST_IDLE_FILES)
+        except BaseException:
+            for dataset in reversed(datasets):  # its token may have expired
+                dataset.close()
+            raise
+        with self._lock:
+            self._idle.append((placement, datasets))
+        self.close(keep=_MOST_IDLE_FILES)
 
     def close(self, keep: int = 0) -> None:
         """Close the files that have been idle longest."""

@@ -14,7 +14,8 @@ from landloom.errors import ImageryError, OptionError, listing
 from landloom.geodata.grid import Grid
 from landloom.geodata.rasters import Raster, StrPath, open_raster, with_nodata
 from landloom.imagery.folders import imagery_in
-from landloom.imagery.image import Image, Layer
+from landloom.imagery.image import Image
+from landloom.imagery.layers import Layer
 from landloom.imagery.names import band_key, capture_dates, name_bands, parse_dates
 
 ImageSource = Image | StrPath | Iterable[StrPath]
@@ -141,7 +142,7 @@ def _arrange(rasters: Sequence[Raster], mosaic: bool) -> Image:
     if len(set(map(band_key, bands))) < len(bands):
         raise ImageryError(
             f"These files do not form one image, since they hold different sets of the same bands: "
-            f"{listing(f'{layer.tiles[0].name} ({listing(layer.names, 4)})' for layer in layers)}."
+            f"{listing(f'{layer.rasters[0].name} ({listing(layer.names, 4)})' for layer in layers)}."
         )
     lone = (layer for layer, group in zip(layers, members, strict=True) if not named[group[0]])
     unnamed = frozenset(name for layer in lone for name in layer.names)
@@ -200,17 +201,17 @@ def _check_cover(
 
 def _common_grid(layers: Sequence[Layer]) -> Grid:
     """Return the grid of the finest tile, extended over the other tiles of its layer."""
-    tiles = [(layer, tile) for layer in layers for tile in layer.tiles]
+    tiles = [(layer, tile) for layer in layers for tile in layer.rasters]
     if len(tiles) == 1:
         return tiles[0][1].grid
     metres = {grid: grid.pixel_metres() for grid in {tile.grid for _, tile in tiles}}
     finest = min(metres.values())
     layer, base = next(pair for pair in tiles if metres[pair[1].grid] < 1.1 * finest)
-    windows = [base.grid.window_around(tile.grid.bounds(base.grid.crs)) for tile in layer.tiles]
+    windows = [base.grid.window_around(tile.grid.bounds(base.grid.crs)) for tile in layer.rasters]
     extent = base.grid.window if len(windows) == 1 else union(*windows)
     if sum(w.width * w.height for w in windows) < _LEAST_FILL * extent.width * extent.height:
         raise ImageryError(
-            f"{listing(tile.name for tile in layer.tiles)} lie too far apart to be tiles of one "
+            f"{listing(tile.name for tile in layer.rasters)} lie too far apart to be tiles of one "
             "image. Map them one at a time."
         )
     return base.grid.part(extent)

@@ -1,34 +1,22 @@
 """Named bands on one grid, read lazily by window."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
 from rasterio.windows import Window
 
 from landloom.errors import ImageryError, listing
-from landloom.geodata.grid import Grid, overlap, relative
+from landloom.geodata.grid import Grid
 from landloom.geodata.rasters import Raster
-from landloom.geodata.regrid import OpenFiles, Pixels, Placement
+from landloom.geodata.regrid import OpenFiles, Pixels, Sampling
+from landloom.imagery.clouds import CLEAR, CloudReader, Clouds
+from landloom.imagery.layers import FLOAT, Layer, Part, common_dtype
 from landloom.imagery.names import band_key
-
-
-@dataclass(frozen=True)
-class Layer:
-    """Bands that are stored together, in one file or in tiles; earlier tiles lie on top.
-
-    Attributes:
-        names: One for each band of every tile.
-        tiles: The files.
-    """
-
-    names: tuple[str, ...]
-    tiles: tuple[Raster, ...]
-
-    def subset(self, positions: Sequence[int]) -> "Layer":
-        tiles = (replace(t, bands=tuple(t.bands[i] for i in positions)) for t in self.tiles)
-        return Layer(tuple(self.names[i] for i in positions), tuple(tiles))
+from landloom.imagery.product import Product
+from landloom.imagery.sensors import common_name
 
 
 @dataclass(frozen=True, repr=False)
@@ -39,62 +27,102 @@ class Image:
 
     Attributes:
         grid: Where every band is read.
-        layers: Where the bands are stored.
+        layers: Where bands are stored, or how they are computed; some may not be read.
         bands: The names of the bands, in the order in which they are read.
         unnamed: Those bands that the files gave no name, and that are known only by position.
         dates: The days of capture that are known, as ISO dates, months or years.
         zeros_empty: Whether a pixel that is zero in every band has no data.
         notes: What was left out or assumed, in sentences.
+        product: The sensor, and what else is known of the scene.
+        clouds: Its mask.
+        features: Those that were added, with everything fitted filled in, to add them elsewhere.
+        sampling: How finer files are brought to the grid.
+        masked: Whether cloudy pixels have no data.
     """
 
     grid: Grid
-    layers: tuple[Layer, ...]
+    layers: tuple[Part, ...]
     bands: tuple[str, ...]
     unnamed: frozenset[str] = frozenset()
     dates: tuple[str, ...] = ()
     zeros_empty: bool = False
     notes: tuple[str, ...] = ()
+    product: Product = field(default_factory=Product)
+    clouds: Clouds | None = None
+    features: tuple[str, ...] = ()
+    sampling: Sampling = "nearest"
+    masked: bool = True
 
     def __repr__(self) -> str:
         return f"Image({self.grid.width} × {self.grid.height}; {listing(self.bands)})"
 
+    @cached_property
+    def parts(self) -> list[Part]:
+        """The layers, cut down to the bands that are read."""
+        left, parts = set(self.bands), []
+        for layer in self.layers:
+            if kept := [place for place, name in enumerate(layer.names) if name in left]:
+                parts.append(layer if len(kept) == len(layer.names) else layer.subset(kept))
+                left -= set(layer.names)
+        return parts
+
     @property
     def rasters(self) -> list[Raster]:
-        return [tile for layer in self.layers for tile in layer.tiles]
+        return [raster for part in self.parts for raster in part.rasters]
 
     @property
     def paths(self) -> list[str]:
-        return [raster.path for raster in self.rasters]
+        masks = [self.clouds.raster] if self.clouds else []
+        return [raster.path for raster in (*self.rasters, *masks)]
 
     @property
     def dtype(self) -> np.dtype[Any]:
         """The stored type where that is an integer of up to 16 bits, and otherwise float32."""
-        bands = [band for raster in self.rasters for band in raster.bands]
-        common = np.result_type(*{band.dtype for band in bands})
-        scaled = any((band.scale, band.offset) != (1, 0) for band in bands)
+        return FLOAT if self.sampling == "average" else common_dtype([p.dtype for p in self.parts])
+
+    @cached_property
+    def available(self) -> list[str]:
+        """Every band that can be chosen, read or not."""
+        stored = (name for layer in self.layers for name in layer.names)
+        return list(dict.fromkeys([*self.bands, *stored, *self.product.assets]))
+
+    @cached_property
+    def _lookups(self) -> tuple[dict[str, str], dict[str, str]]:
+        names, sensor = self.available[::-1], self.product.sensor
+        named = (name for name in names if name not in self.unnamed)
+        return {band_key(name): name for name in names}, {common_name(n, sensor): n for n in named}
+
+    def find(self, name: str, sensor: str | None = None) -> str | None:
+        """Return what this image calls a band; `sensor` is the one whose number `name` may be."""
+        (by_key, by_colour), own = self._lookups, self.product.sensor
+        colour = common_name(name, sensor or own)
+        literal = None if sensor and own and sensor != own else by_key.get(band_key(name))
         return (
-            common if common.itemsize <= 2 and common.kind != "f" and not scaled else np.dtype("f4")
+            literal
+            or by_colour.get(colour)
+            or (by_colour.get("nir08") if colour == "nir" else None)
         )
 
     def select(self, names: Sequence[str]) -> "Image":
         """Return the image with only these bands, in this order."""
-        known = {band_key(name): name for name in self.bands}
-        if missing := [name for name in names if band_key(name) not in known]:
+        if missing := [name for name in names if not self.find(name)]:
+            subject = self.product.name or "The image"
             raise ImageryError(
-                f"The image has no band {listing(missing)}. It has {listing(self.bands, 30)}."
+                f"{subject} has no band {listing(missing)}. It has {listing(self.available, 30)}."
             )
-        bands = tuple(dict.fromkeys(known[band_key(name)] for name in names))
-        if not bands:
+        if not (bands := tuple(dict.fromkeys(str(self.find(name)) for name in names))):
             raise ImageryError(f"No band was chosen. The image has {listing(self.bands, 30)}.")
-        positions = ([i for i, n in enumerate(layer.names) if n in bands] for layer in self.layers)
-        layers = (
-            layer.subset(kept) for layer, kept in zip(self.layers, positions, strict=True) if kept
-        )
-        return replace(self, layers=tuple(layers), bands=bands, unnamed=self.unnamed & set(bands))
+        stored = {name for layer in self.layers for name in layer.names}
+        more = (Layer((n,), (self.product.assets[n].describe(),)) for n in bands if n not in stored)
+        return replace(self, layers=(*self.layers, *more), bands=bands)
 
-    def open(self) -> "ImageReader":
+    def like(self, other: "Image") -> "Image":
+        """Return this image as a part of another is read: on its grid, and in its manner."""
+        return replace(self, grid=other.grid, sampling=other.sampling, masked=other.masked)
+
+    def open(self, files: OpenFiles | None = None) -> "ImageReader":
         """Return a reader, which keeps files open until its `with` block ends."""
-        return ImageReader(self)
+        return ImageReader(self, files or OpenFiles())
 
     def read(self, window: Window | None = None) -> Pixels:
         """Read one window, or the whole image."""
@@ -110,21 +138,18 @@ class ImageReader:
         pixel_bytes: The memory that reading takes for each pixel of a window, at its peak.
     """
 
-    def __init__(self, image: Image) -> None:
-        self.image, self._dtype, self._files = image, image.dtype, OpenFiles()
-        self._layers = [
-            (
-                [image.bands.index(name) for name in layer.names],
-                [p for tile in layer.tiles if (p := Placement(tile, image.grid)).extent],
-            )
-            for layer in image.layers
+    def __init__(self, image: Image, files: OpenFiles) -> None:
+        self.image, self._dtype, self._files = image, image.dtype, files
+        places = {name: place for place, name in enumerate(image.bands)}
+        self._parts = [
+            ([places[n] for n in part.names], part.open(image, files)) for part in image.parts
         ]
-        blocks = [placement.block for _, placements in self._layers for placement in placements]
-        rows, columns = (max(sizes) for sizes in zip(*blocks, strict=True))
+        clouds = image.clouds if image.masked else None
+        self._clouds = clouds and CloudReader(clouds, image.grid, files)
+        rows, columns = map(max, zip(*(reader.block for _, reader in self._parts), strict=True))
         self.block = min(rows, image.grid.height), min(columns, image.grid.width)
-        stored = max(sum(np.dtype(b.dtype).itemsize for b in r.bands) for r in image.rasters)
-        # GDAL holds a block twice, packed and unpacked, before there is a copy of ours.
-        self.pixel_bytes = 2 * stored + len(image.bands) * self._dtype.itemsize + 4
+        passing = max(reader.pixel_bytes for _, reader in self._parts)
+        self.pixel_bytes = passing + len(image.bands) * self._dtype.itemsize + 4
 
     def __enter__(self) -> Self:
         return self
@@ -132,50 +157,24 @@ class ImageReader:
     def __exit__(self, *_: object) -> None:
         self._files.close()
 
-    def read(self, window: Window) -> Pixels:
-        """Read a window, which may reach beyond the grid. Values of invalid pixels mean nothing."""
-        (positions, placements), *others = self._layers
-        if not others and positions == sorted(positions):
-            pixels = self._read_layer(len(positions), placements, window)
+    def read(self, window: Window, out: Any = None) -> Pixels:
+        """Read a window, which may reach beyond the grid. Values of invalid pixels mean nothing.
+
+        Args:
+            window: Of the grid.
+            out: An array to hold the values, of any type that can.
+        """
+        shape, ((positions, reader), *others) = (window.height, window.width), self._parts
+        valid = self._clouds.read(window)[0] == CLEAR if self._clouds else np.ones(shape, bool)
+        if out is None and not others and positions == sorted(positions) and valid.any():
+            values, own = reader.read(window)
+            valid &= own
         else:
-            pixels = self._blank(len(self.image.bands), window, valid=True)
-            for positions, placements in self._layers:
-                part = self._read_layer(len(positions), placements, window)
-                pixels.values[positions] = part.values
-                np.logical_and(pixels.valid, part.valid, out=pixels.valid)
-        return self._without_zeros(pixels)
-
-    def _blank(self, bands: int, window: Window, *, valid: bool) -> Pixels:
-        shape = (window.height, window.width)
-        return Pixels(np.zeros((bands, *shape), self._dtype), np.full(shape, valid))
-
-    def _without_zeros(self, pixels: Pixels) -> Pixels:
-        if self.image.zeros_empty and not pixels.values[0].all():
-            np.logical_and(pixels.valid, pixels.values.any(axis=0), out=pixels.valid)
-        return pixels
-
-    def _read_layer(self, bands: int, placements: list[Placement], window: Window) -> Pixels:
-        parts = [(p, part) for p in placements if (part := overlap(p.extent, window))]
-        if len(parts) == 1 and parts[0][1] == window:
-            return self._read_tile(*parts[0])
-        mosaic = self._blank(bands, window, valid=False)
-        for placement, part in parts:
-            tile = self._read_tile(placement, part)
-            (rows, columns) = relative(part, window).toslices()
-            gap = ~mosaic.valid[rows, columns]
-            if self.image.zeros_empty:  # a tile's empty border must not hide its neighbour
-                gap |= ~mosaic.values[:, rows, columns].any(axis=0)
-            np.copyto(mosaic.values[:, rows, columns], tile.values, where=gap & tile.valid)
-            mosaic.valid[rows, columns] |= tile.valid
-        return mosaic
-
-    def _read_tile(self, placement: Placement, window: Window) -> Pixels:
-        stored, valid = self._files.read(placement, window)
-        with np.errstate(over="ignore", invalid="ignore"):  # only nodata is out of float32's range
-            values = stored.astype(self._dtype, copy=False)
-            for layer, band in zip(values, placement.raster.bands, strict=True):
-                if (band.scale, band.offset) != (1, 0):
-                    valid &= ~(self.image.zeros_empty & (layer == 0))
-                    layer *= band.scale
-                    layer += band.offset
+            values = np.empty((len(self.image.bands), *shape), self._dtype) if out is None else out
+            for positions, reader in self._parts:
+                part = reader.read(window) if valid.any() else (0, False)  # clouds spare decoding
+                values[positions] = part[0]
+                valid &= part[1]
+        if self.image.zeros_empty and not values[0].all():
+            valid &= values.any(axis=0)
         return Pixels(values, valid)

@@ -1,0 +1,3 @@
+"""The command that fetches imagery."""
+
+COMMANDS = ()

@@ -1,0 +1,3 @@
+"""The command that shows imagery at places."""
+
+COMMANDS = ()
