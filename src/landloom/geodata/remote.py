@@ -10,8 +10,6 @@ from threading import Lock
 from typing import Any, TypeVar
 from urllib.parse import parse_qs, urlsplit
 
-import rasterio.cache
-
 from landloom.errors import NetworkError
 
 T = TypeVar("T")
@@ -21,6 +19,7 @@ PAUSES = (0.2, 1, 4, 10)
 """Seconds before each further try."""
 GDAL_OPTIONS = {
     "GDAL_DISABLE_READDIR_ON_OPEN": "EMPTY_DIR",
+    "CPL_VSIL_CURL_NON_CACHED": "/vsicurl/",  # or a failure would be remembered
     "GDAL_HTTP_CONNECTTIMEOUT": 20,
     "GDAL_HTTP_LOW_SPEED_TIME": TIMEOUT,
     "GDAL_HTTP_LOW_SPEED_LIMIT": 1,
@@ -114,6 +113,5 @@ def retrying(work: Callable[[], T], path: str, tokens: str | None = None) -> T:
                 raise
             with _signing:
                 _tokens.pop(tokens or "", None)
-            rasterio.cache.invalidate(f"/vsicurl/{path.partition('?')[0]}")
             time.sleep(pause)
     return work()
