@@ -268,3 +268,81 @@ def test_a_plan_shows_what_more_ratings_and_gold_buy():
     plan = plan_campaign(600, Crowd(shared_error=0.4), ratings=(1, 9), gold=(0, 60))
     assert plan["work"].tolist() == [600, 3_600, 5_400, 8_400]
     assert plan["accuracy"][0] + 0.1 < plan["accuracy"][2] + 0.03 < plan["accuracy"][3]
+
+
+def sure_of(label, tasks):
+    return pd.DataFrame({"task": list(tasks), "label": label, "confidence": 0.99})
+
+
+def test_validation_points_are_marked_in_any_usual_words_or_refused():
+    ratings, prior = table(t="yn", u="yn", v="ny"), sure_of("no", "tuv")
+
+    def held(given, **options):
+        return next(n for n in consensus(given, prior=prior, **options).notes if "prior" in n)
+
+    for yes, no in (("validation", "training"), ("sí", "no"), ("Test", "")):
+        assert "2 tasks, and not for 1" in held(ratings.assign(validation=[no, yes] + [no] * 4))
+    listed = pd.DataFrame({"task": ["t", "u"], "validation": [True, False]})
+    assert "2 tasks, and not for 1" in held(ratings, validation=listed)
+    with pytest.raises(LandloomError, match="has 'later'"):
+        held(ratings.assign(validation=["yes", "later"] * 3))
+    with pytest.raises(LandloomError, match="no --prior"):
+        consensus(ratings, validation=listed)
+
+
+def test_a_prior_neither_overturns_three_people_nor_settles_what_nobody_said():
+    common = {f"t{n}": "yyn" if n % 4 else "yyy" for n in range(40)}
+    ratings = table(three="yyy", two="yy", other="nnn", **common)
+    prior = sure_of("no", ["three", "two"])
+    labels = consensus(ratings, prior=prior, validation="none", rule=StoppingRule(0.55)).labels
+    assert labels["label"][:2].tolist() == ["yes", "no"]
+    assert (labels["confidence"][1] > 0.55, labels["state"][1]) == (True, "needs more ratings")
+    with pytest.raises(LandloomError, match="different probabilities on lines 2, 3"):
+        consensus(ratings, prior=pd.concat([prior, sure_of("yes", ["two"])]), validation="none")
+
+
+def test_mostly_maybe_needs_an_expert():
+    ratings = table(few="yy" + "m" * 8, level="yn" + "m" * 25, split="yn" * 20, half="yyymmm")
+    states = consensus(ratings, method="majority").labels["state"]
+    assert states.tolist() == ["needs an expert", "needs an expert", "tied", "settled"]
+
+
+@pytest.mark.parametrize("repeats", ["first", "last"])
+def test_a_first_or_last_answer_may_be_maybe(repeats):
+    labels = consensus(pd.concat([table(t="ymn"), table(t="my")]), repeats=repeats).labels
+    assert labels.loc[0, ["votes", "maybe"]].tolist() == [2, 1]
+
+
+def test_broad_gold_does_not_teach_that_finer_answers_are_wrong():
+    ratings = table(**{f"t{n}": [141 if n % 2 else 310] * 4 for n in range(60)})
+    gold = {f"t{n}": 140 if n % 2 else 310 for n in range(30)}
+    found = consensus(ratings, gold=gold, legend="chile")
+    assert found.labels["label"].tolist() == [310, 140] * 15 + [310, 141] * 15
+    assert any("Gold is broader" in note for note in found.notes)
+
+
+@pytest.mark.parametrize(
+    ("wet", "dry", "greenest", "wettest"),
+    [
+        ("Seasonal crops", "Grass", "Seasonal crops", "Seasonal crops"),
+        ("Flooded forest", "Grass", "Flooded forest", "Flooded forest"),
+        ("Sea", "Riverine forest", "Riverine forest", "Sea"),
+    ],
+)
+def test_the_rules_read_whole_names(wet, dry, greenest, wettest):
+    ratings = pd.concat([table(t=[wet]).assign(season="wet"), table(t=[dry]).assign(season="dry")])
+    found = [
+        consensus(ratings, priority=rule).labels["label"][0] for rule in ("greenest", "wettest")
+    ]
+    assert found == [greenest, wettest]
+
+
+def test_what_cannot_be_simulated_is_said_plainly(command):
+    for classes, message in ((["maybe", "no"], "read as doubt"), (["a", "A"], "are one")):
+        with pytest.raises(LandloomError, match=message):
+            simulate_crowd(10, classes=classes)
+    with pytest.raises(LandloomError, match="at least 20 tasks"):
+        plan_campaign(1, Crowd(people=1))
+    with pytest.raises(LandloomError, match="5 ratings from 1 person"):
+        simulate_crowd(10, 5, Crowd(people=1))
+    assert "Simulated 1,000" in command("simulate", "--people", 1, "-o", "s.csv").stdout

@@ -260,3 +260,46 @@ def test_mapswipe_through_the_command(command, data, browser, tmp_path):
 def test_the_smallest_crowds_get_a_report(tmp_path, tasks, gold):
     review = volunteers(table(**tasks), gold=gold, report=tmp_path / "r.html")
     assert json.loads(json.dumps(review.to_dict(), allow_nan=False))["next_steps"]
+
+
+def steps(review):
+    return [step["step"] for step in review.facts["next_steps"]]
+
+
+@pytest.mark.parametrize("clock", ["durations", "pages", "minutes"])
+def test_an_odd_clock_does_not_make_everyone_too_fast(clock):
+    rows = simulate_crowd(200, 4, Crowd(people=8, careless=0)).ratings
+    if clock == "durations":
+        rows = rows.assign(time=rows.pop("seconds"))
+    elif clock == "pages":
+        page = rows.groupby("person", observed=True).cumcount() // 2
+        stamps = rows.groupby([rows["person"], page], observed=True)["time"].transform("last")
+        rows = rows.drop(columns="seconds").assign(time=stamps)
+    else:
+        rows["seconds"] /= 60
+    review = volunteers(rows)
+    assert review.facts["flags"]["too-fast"] == 0
+    assert any("may not be seconds" in note for note in review.notes) == (clock == "minutes")
+    assert clock == "minutes" or 4 < review.people["median_seconds"].median() < 10
+
+
+def test_a_tie_that_more_ratings_will_not_break_goes_to_the_expert():
+    review = volunteers(table(stuck="yn" * 20, turned="ny" * 20, young="yn", doubt="ymmm"))
+    assert review.facts["states"]["tied"] == 3
+    assert steps(review)[-2:] == ["Get more ratings for 1 task.", "Send 3 tasks to an expert."]
+
+
+def test_pairs_are_not_told_to_distrust_a_majority_that_they_do_not_have():
+    ratings = table(**{f"t{n}": "yy" if n % 2 else "yn" for n in range(40)})
+    gold = {f"t{n}": "yes" for n in range(0, 40, 2)} | {"t1": "no"}
+    assert "Do not trust the plain majority." not in steps(volunteers(ratings, gold=gold))
+
+
+def test_an_answer_inside_the_gold_class_agrees_with_it():
+    ratings = table(**{f"t{n}": [141, 142, 141] if n % 2 else [310, 310, 141] for n in range(40)})
+    gold = {f"t{n}": 140 if n % 2 else 310 for n in range(40)}
+    review = volunteers(ratings, gold=gold, legend="chile")
+    assert review.people["expert_agreement"].tolist() == [1, 1, 0.5]
+    assert not any(step.startswith("Decide what") for step in steps(review))
+    levels = review.facts["study"]["levels"]
+    assert levels[2]["accuracy"][0]["accuracy"]["estimate"] == pytest.approx(1 / 3)

@@ -15,13 +15,15 @@ Files = Annotated[
     list[Path],
     Argument(metavar="RATINGS...", help="Tables, or Collect Earth Online or Zooniverse exports."),
 ]
-Gold = Annotated[Path | None, valued("FILE", "Known answers: the columns task and label.")]
+Gold = Annotated[list[Path] | None, valued("FILE", "Known answers: the columns task and label.")]
 Details = Annotated[
     list[Path] | None, valued("FILE", "More columns about people, tasks, sessions or cycles.")
 ]
 Column = Annotated[str | None, valued("NAME", "The column of labels, or words of a question.")]
-TaskColumn = Annotated[str | None, valued("NAME", "The column of tasks.")]
-PersonColumn = Annotated[str | None, valued("NAME", "The column of people.")]
+TaskColumn = Annotated[
+    str | None, valued("NAMES", "The column of tasks, or several that name one.")
+]
+PersonColumn = Annotated[str | None, valued("NAMES", "The column of people, or a column for each.")]
 Maybe = Annotated[str | None, valued("LABELS", "Labels that mean maybe, beside the usual words.")]
 CannotTell = Annotated[str | None, valued("LABELS", "Labels that mean cannot tell.")]
 Repeats = Annotated[
@@ -142,7 +144,7 @@ def simulate(
     tasks: Annotated[int, Option(metavar="N", help="The number of tasks.")] = 1_000,
     classes: Annotated[str, Option(metavar="N", help="How many, or their names.")] = "2",
     people: Annotated[int, Option(metavar="N", help="The number of people.")] = 50,
-    ratings: Annotated[float, Option(metavar="N", help="With -o: for each task.")] = 5,
+    ratings: Annotated[float | None, valued("N", "With -o: for each task. [default: 5]")] = None,
     skill: Annotated[float | None, _trait("A typical person's accuracy. [default: 0.85]")] = None,
     spread: Annotated[float | None, _trait("Of skill, in log-odds. [default: 0.6]")] = None,
     bias: Annotated[float | None, _trait("Answers given from habit. [default: 0.03]")] = None,

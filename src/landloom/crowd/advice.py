@@ -29,7 +29,7 @@ def _about_gold(facts: dict[str, Any], people: pd.DataFrame) -> Iterator[Step]:
     if unused.any():
         yield (
             f"Decide what '{listing(np.array(names)[unused])}' means.",
-            f"No gold task has it, so its {cells[unused].sum():,} ratings of gold tasks count as "
+            f"No gold task has it, which makes {counted(int(cells[unused].sum()), 'rating')} "
             "wrong. If it stands for doubt, pass it to --maybe; "
             "if it is a class, add gold for it.",
         )
@@ -42,7 +42,7 @@ def _about_gold(facts: dict[str, Any], people: pd.DataFrame) -> Iterator[Step]:
         )
     both = people.dropna(subset=["expert_agreement", "majority_agreement"])
     gaps = both["majority_agreement"] - both["expert_agreement"]
-    if len(both) > 1 and gaps.median() > 0.03:
+    if len(both) > 1 and gaps.median() > 0.03 and not facts["only_pairs"]:
         yield (
             "Do not trust the plain majority.",
             f"{(gaps > 0).sum():,} of {len(both):,} people agree with it more than with "
@@ -99,20 +99,25 @@ def _about_people(facts: dict[str, Any], people: pd.DataFrame) -> Iterator[Step]
 
 
 def _about_tasks(facts: dict[str, Any]) -> Iterator[Step]:
-    states = facts["states"]
-    if open_tasks := states[NEEDS_RATINGS] + states[TIED]:
+    states, stuck = facts["states"], facts["tied_for_expert"]
+    if open_tasks := states[NEEDS_RATINGS] + states[TIED] - stuck:
         alone = facts["tasks"] - facts["agreement"]["tasks"]
-        kinds = {"tied": states[TIED], "with fewer than two answers": min(alone, open_tasks)}
+        kinds = {
+            "tied": states[TIED] - stuck,
+            "with fewer than two answers": min(alone, open_tasks),
+        }
         among = " and ".join(f"{count:,} {kind}" for kind, count in kinds.items() if count > 0)
         yield (
             f"Get more ratings for {counted(open_tasks, 'task')}.",
             f"That is {open_tasks / sum(states.values()):.0%} of all{among and ', including '}"
             f"{among}. `landloom consensus` lists them.",
         )
-    if states[NEEDS_EXPERT]:
+    if hard := states[NEEDS_EXPERT] + stuck:
+        ties = f", including {stuck:,} tied" if stuck else ""
         yield (
-            f"Send {counted(states[NEEDS_EXPERT], 'task')} to an expert.",
-            "More volunteers are unlikely to settle them. `landloom consensus` lists them.",
+            f"Send {counted(hard, 'task')} to an expert.",
+            f"More volunteers are unlikely to settle such tasks{ties}. "
+            "`landloom consensus` lists them.",
         )
 
 

@@ -15,6 +15,7 @@ from landloom.errors import OptionError, check_range, counted, listing
 METHODS = ("skill", "majority", "dawid-skene")
 _GOLD_TO_CALIBRATE = 20
 _PRIOR_DOUBT = 0.1  # so that people can overrule a model that is certain
+_SAFE_LEAD = 3  # votes
 
 
 class Beliefs(NamedTuple):
@@ -25,12 +26,19 @@ class Beliefs(NamedTuple):
     note: str
 
 
-def _with_prior(probabilities: Floats, prior: Floats) -> Floats:
-    """A model's probabilities take the place of the classes' overall shares."""
+def _with_prior(probabilities: Floats, prior: Floats, votes: Votes) -> Floats:
+    """A model's probabilities take the place of the classes' overall shares.
+
+    Where one class is well ahead in votes, they take away at most half of its log-odds.
+    """
     pull = np.log(
         (1 - _PRIOR_DOUBT) * prior / probabilities.mean(axis=1)[:, None].clip(1e-6) + _PRIOR_DOUBT
     )
-    return normalised(np.log(probabilities + 1e-300) + np.nan_to_num(pull))
+    logs, pull = np.log(probabilities + 1e-300), np.nan_to_num(pull)
+    leader = votes.counts.argmax(axis=0), np.arange(votes.tasks)
+    safe = (votes.counts > votes.counts[leader] - _SAFE_LEAD + 1e-6).sum(axis=0) == 1
+    most = pull[leader] + (logs[leader] - logs).clip(0) / 2
+    return normalised(logs + np.where(safe, np.minimum(pull, most), pull))
 
 
 def _by_skill(votes: Votes, gold: Integers, prior: Floats | None) -> Beliefs:
@@ -51,13 +59,13 @@ def _by_skill(votes: Votes, gold: Integers, prior: Floats | None) -> Beliefs:
 
     probabilities = finished(first, second)
     if prior is not None:  # tasks with none stay exactly as they would be without it
-        helped = finished(_with_prior(first, prior), _with_prior(second, prior))
+        helped = finished(_with_prior(first, prior, votes), _with_prior(second, prior, votes))
         probabilities = np.where(np.isnan(prior), probabilities, helped)
     if len(tasks) >= _GOLD_TO_CALIBRATE:
         return Beliefs(
             probabilities, True, f"Confidence is calibrated on {len(tasks):,} gold tasks."
         )
-    have = f"there are {counted(len(tasks), 'gold task')}" if len(tasks) else "there is no gold"
+    have = f"gold covers only {counted(len(tasks), 'task')}" if len(tasks) else "there is no gold"
     return Beliefs(
         probabilities,
         False,
@@ -94,7 +102,7 @@ def believe(
         return Beliefs(votes.shares, False, "Confidence is uncalibrated: it is the share of votes.")
     found = dawid_skene(votes, rounds).probabilities
     return Beliefs(
-        found if prior is None else _with_prior(found, prior),
+        found if prior is None else _with_prior(found, prior, votes),
         False,
         "Confidence is uncalibrated: Dawid–Skene's is usually far too high.",
     )

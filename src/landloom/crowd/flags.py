@@ -13,6 +13,7 @@ from landloom.crowd.votes import sole_best
 FLAGS = ("random", "one-answer", "too-fast", "machine-like")
 _LEAST, _LEAST_TIMED = 20, 10  # ratings
 _BREAK, _LONGEST_SITTING = 600, 16 * 3_600  # seconds
+BELIEVABLE_SECONDS = 1  # if the typical person is quicker, the times may be in another unit
 
 
 def _others_say(play: Play) -> Integers:
@@ -23,7 +24,8 @@ def _others_say(play: Play) -> Integers:
         rest = counts[:, own > 0]
         rest[answer] = (rest[answer] - 1).clip(0)
         verdicts[answer, own > 0] = sole_best(rest)
-    said = np.where(play.gold >= 0, play.gold, verdicts[play.answer.clip(0), task])
+    gold = np.where(play.for_gold == play.gold, play.answer, play.gold)
+    said = np.where(play.gold >= 0, gold, verdicts[play.answer.clip(0), task])
     return np.where(play.is_first & (play.answer >= 0), said, -1)
 
 
@@ -68,14 +70,17 @@ def _gaps(play: Play) -> Floats | None:
 
 
 def _durations(play: Play, gaps: Floats | None) -> Floats | None:
-    """Return each rating's seconds. Times by the minute, or stamped on a batch, give none."""
+    """Return each rating's seconds. Those stamped together share a gap; minutes give none."""
     if "seconds" in play.ratings.rows:
         seconds = play.ratings.rows["seconds"].to_numpy()[play.by_person]
         return np.where(seconds >= 0, seconds, np.nan)
     if gaps is None:
         return None
-    seconds = np.where(gaps <= _BREAK, gaps, np.nan)
-    return seconds if (seconds % 60 > 0).sum() > np.isfinite(seconds).sum() / 3 else None
+    starts = np.flatnonzero(gaps != 0)
+    sizes, spans = np.diff(starts, append=len(gaps)), gaps[starts]
+    spans = np.where(spans <= _BREAK, spans, np.nan)
+    is_fine = (spans % 60 > 0).sum() > np.isfinite(spans).sum() / 3
+    return np.repeat(spans / sizes, sizes) if is_fine else None
 
 
 def _pace(play: Play, person: Integers, gaps: Floats | None) -> tuple[Floats, Flags, Flags]:
@@ -88,7 +93,8 @@ def _pace(play: Play, person: Integers, gaps: Floats | None) -> tuple[Floats, Fl
     median = np.array([np.median(own) if len(own) else np.nan for own in parts])
     timed = np.isfinite(seconds)
     known = np.where(np.bincount(person[timed], minlength=people) >= _LEAST_TIMED, median, np.nan)
-    fast = (known < 0.25) | (known < min(3, _quantile(known, 0.5) / 4))
+    typical = _quantile(known, 0.5)
+    fast = known < min(3, typical / 4)
     if gaps is not None:  # ratings that share a time share one duration
         timed &= (gaps != 0) | (np.diff(seconds, prepend=np.nan) != 0)
     count = np.bincount(person[timed], minlength=people)

@@ -30,6 +30,19 @@ class Play:
         self.compared, self.checked = named & (self.majority >= 0), named & (self.gold >= 0)
         self.agrees = self.compared & (self.answer == self.majority)
 
+    @cached_property
+    def for_gold(self) -> Integers:
+        """The answers as broad as gold has them: their task's class if inside it, or else any."""
+        ratings = self.ratings
+        if not ratings.coarse_gold.any():
+            return self.answer
+        classes, levels = np.arange(len(ratings.codes)), ratings.within.sum(axis=1)
+        above = ratings.within & np.isin(classes, ratings.gold)
+        nearest = np.where(above.any(axis=1), (above * levels).argmax(axis=1), classes)
+        own = self.answer.clip(0)
+        rolled = np.where(ratings.within[own, self.gold.clip(0)], self.gold, nearest[own])
+        return np.where(self.checked, rolled, self.answer)
+
     def count(self, chosen: Flags | slice = slice(None)) -> Integers:
         """Return how many of some ratings each person gave."""
         return np.bincount(self.person[chosen], minlength=self.votes.people)
@@ -72,7 +85,10 @@ def volunteer_measures(play: Play) -> pd.DataFrame:
         play.by_class(play.compared & play.is_first, play.majority),
     )
     agreed = play.by_class(play.agrees, play.majority)
-    right, checked = play.checked & (answer == play.gold), count(play.checked & play.is_first)
+    right, checked = (
+        play.checked & (play.for_gold == play.gold),
+        count(play.checked & play.is_first),
+    )
     shown = checked >= LEAST_CHECKED
     columns = {
         "ratings": rated,

@@ -13,8 +13,9 @@ from landloom.crowd.reading import read_ratings
 from landloom.crowd.rules import StoppingRule
 from landloom.crowd.simulation import Crowd, simulate_crowd
 from landloom.crowd.votes import Votes
+from landloom.errors import OptionError
 
-_MOST_TASKS, _SEEDS = 3_000, 5
+_LEAST_TASKS, _MOST_TASKS, _SEEDS = 20, 3_000, 5
 
 
 def _trial(tasks: int, each: int, gold: int, crowd: Crowd, classes: Any, seed: int) -> list[float]:
@@ -42,6 +43,8 @@ def plan_campaign(
     Everyone rates every gold task. `work` counts all ratings, `settled` is the share of tasks that
     would be, and `settled_accuracy` theirs.
     """
+    if tasks < _LEAST_TASKS:
+        raise OptionError(f"A plan needs at least {_LEAST_TASKS} tasks, not {tasks:,}.")
     crowd, rows = crowd or Crowd(), []
     for each, known in product([n for n in ratings if n <= crowd.people], gold):
         trials = [

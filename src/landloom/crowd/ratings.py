@@ -39,6 +39,7 @@ class Ratings:
         codes: Those that a rating or a gold answer uses.
         by_name: Whether the files give classes by name, and not by code.
         notes: What was left out or assumed.
+        task_columns: What the files call the columns that name a task.
     """
 
     rows: pd.DataFrame
@@ -48,6 +49,7 @@ class Ratings:
     codes: tuple[int, ...]
     by_name: bool
     notes: list[str] = field(default_factory=list)
+    task_columns: tuple[str, ...] = ()
 
     def __len__(self) -> int:
         return len(self.rows)
@@ -72,6 +74,17 @@ class Ratings:
     def names(self) -> list[str]:
         """Those of the classes in use."""
         return [self.legend.title(code) for code in self.codes]
+
+    @cached_property
+    def within(self) -> Flags:
+        """(classes, classes): whether the first is the second, or a part of it."""
+        lines = [{entry.code for entry in self.legend.lineage(code)} for code in self.codes]
+        return np.array([[code in line for code in self.codes] for line in lines])
+
+    @cached_property
+    def coarse_gold(self) -> Flags:
+        """Which tasks have a gold answer whose class holds others in use."""
+        return (self.gold >= 0) & (self.within.sum(axis=0) > 1)[self.gold.clip(0)]
 
     def label(self, code: int) -> int | str:
         """Return a class as the files give it."""

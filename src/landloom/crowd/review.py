@@ -11,20 +11,24 @@ from landloom.crowd.agreement import fleiss_kappa, krippendorff_alpha
 from landloom.crowd.beliefs import believe
 from landloom.crowd.checks import best_people, expert_checks
 from landloom.crowd.consistency import group_consistency, matrix_facts
-from landloom.crowd.flags import FLAGS, flag_people
+from landloom.crowd.flags import BELIEVABLE_SECONDS, FLAGS, flag_people
 from landloom.crowd.learning import learning
 from landloom.crowd.measures import Play, volunteer_measures
 from landloom.crowd.rates import Figure, crossed_rate, rate
 from landloom.crowd.ratings import CANNOT_TELL, MAYBE, Flags, Ratings
-from landloom.crowd.rules import StoppingRule
+from landloom.crowd.rules import TIED, StoppingRule
 from landloom.crowd.study import analyse_study
 from landloom.crowd.trends import trends
-from landloom.crowd.verdicts import decide
+from landloom.crowd.verdicts import coarse_gold_notes, decide, refined_gold
 from landloom.crowd.votes import Votes
 from landloom.errors import OptionError
 from landloom.legend import Legend
 
 _PAIRS = "No task has three people, so everyone agrees with every majority. Go by 'with others'."
+_CLOCK = (
+    f"A typical rating took under {BELIEVABLE_SECONDS} s, so the times may not be seconds. Only "
+    "those far quicker than the rest are flagged."
+)
 
 
 def plain(value: Any) -> Any:
@@ -72,8 +76,8 @@ class Review:
 def _overall(play: Play) -> dict[str, Any]:
     ratings, answer, rows = play.ratings, play.answer, play.repeats["row"].to_numpy()
 
-    def against(chosen: Flags, reference: Any) -> tuple[Figure, Any]:
-        own, theirs = answer[chosen], reference[chosen]
+    def against(chosen: Flags, given: Any, reference: Any) -> tuple[Figure, Any]:
+        own, theirs = given[chosen], reference[chosen]
         figure = crossed_rate(own == theirs, play.person[chosen], ratings.task[chosen])
         return figure, matrix_facts(ratings, own, theirs) if chosen.any() else None
 
@@ -84,14 +88,18 @@ def _overall(play: Play) -> dict[str, Any]:
             answer[rows] == play.repeats["first"].to_numpy(), play.person[rows], ratings.task[rows]
         ),
     }
-    found["majority_agreement"], found["majority_matrix"] = against(play.compared, play.majority)
-    found["expert_agreement"], found["expert_matrix"] = against(play.checked, play.gold)
+    found["majority_agreement"], found["majority_matrix"] = against(
+        play.compared, answer, play.majority
+    )
+    found["expert_agreement"], found["expert_matrix"] = against(
+        play.checked, play.for_gold, play.gold
+    )
     return found
 
 
 def _agreement(ratings: Ratings) -> dict[str, Any]:
     """Kappa and alpha take each person's first vote; `unanimous` takes every vote."""
-    firsts, every = Votes(ratings, "first").counts.T, Votes(ratings, "each")
+    firsts, every = Votes(ratings, "first", unsure=False).counts.T, Votes(ratings, "each")
     several = every.size > 1
     return {
         "tasks": int(several.sum()),
@@ -120,9 +128,12 @@ def review_crowd(
         raise OptionError("A model is scored against known answers. Give them with --gold.")
     votes = play.votes if latest is ratings else Votes(latest, repeats)
     people = pd.concat([volunteer_measures(play), flag_people(play)], axis=1)
-    states = decide(latest, votes, believe(votes, latest.gold).probabilities, StoppingRule())[
-        "state"
-    ]
+    beliefs, rule = believe(votes, refined_gold(latest, votes)), StoppingRule()
+    found = decide(latest, votes, beliefs.probabilities, rule)
+    states, unsure = found["state"], found["maybe"] + found["cannot_tell"]
+    wanted = rule.wants_rating(found["confidence"], found["votes"], unsure)
+    paired = bool(play.compared.any() and play.votes.size.max() < 3)
+    hasty = bool(people["median_seconds"].dropna().median() < BELIEVABLE_SECONDS)
     facts = {
         "ratings": len(ratings),
         "tasks": len(ratings.tasks),
@@ -135,13 +146,15 @@ def review_crowd(
         **_overall(play),
         "agreement": _agreement(latest),
         "states": states.value_counts(sort=False).to_dict(),
+        "tied_for_expert": int(((states == TIED) & ~wanted).sum()),
+        "only_pairs": paired,
         "flags": {flag: int(people["flags"].str.contains(flag).sum()) for flag in FLAGS},
         "learning": learning(play),
         "regressions": trends(people, ratings.names),
         "consistency": {"level": level or 1}
         | group_consistency(broad, votes if broad.codes == latest.codes else Votes(broad, repeats)),
         "study": analyse_study(given, level or 1, models) if play.checked.any() else None,
-        "notes": given.notes + [_PAIRS] * bool(play.compared.any() and play.votes.size.max() < 3),
+        "notes": given.notes + coarse_gold_notes(ratings) + [_PAIRS] * paired + [_CLOCK] * hasty,
     }
     facts = plain({"next_steps": next_steps(facts, people), **facts})
     return Review(

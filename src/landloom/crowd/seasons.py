@@ -19,8 +19,8 @@ _KINDS = {
     "wetland": "wetland|marsh|swamp|bog|peat|flood|paddy",
     "built": "built|urban|settlement|imperv|artificial|road",
     "bare": "bare|barren|sand|rock|soil|desert|salt",
-    "water": "water|lake|river|sea|ocean|reservoir|pond",
-    "snow": "snow|ice|glacier",
+    "water": r"water(?!melon)|ocean|reservoir|(lake|river|sea|pond)s?\b|seawater",
+    "snow": r"snow|ice(\b|cap|field|sheet)|glacier",
 }
 # 'Bare field' is bare, and 'herbaceous wetland' a wetland.
 _SAYS_MOST = "wetland water snow built bare crop forest shrub grass".split()
@@ -30,12 +30,16 @@ RULES = {
 }
 
 
-def _kind(names: list[str]) -> str | None:
+def _kind(names: list[str], rule: str) -> str | None:
     """Go by the broadest class whose name says what it is; 'non-crop' says nothing."""
-    texts = [re.sub(r"\b(non?|not)[ -]?\w+", "", name.casefold()) for name in names]
-    return next(
-        (k for text in texts for k in _SAYS_MOST if re.search(rf"\b({_KINDS[k]})", text)), None
-    )
+    for name in names:
+        text = re.sub(r"\b(non?|not)[ _-]?\w+", "", name.casefold().replace("_", " "))
+        said = [kind for kind in _SAYS_MOST if re.search(rf"\b({_KINDS[kind]})", text)]
+        if rule == "greenest" and "wetland" in said:  # 'Flooded forest' is as green as any
+            said = [kind for kind in said if kind in ("forest", "crop", "shrub")] or said
+        if said:
+            return said[0]
+    return None
 
 
 def ranks(ratings: Ratings, priority: str | Sequence[object]) -> dict[int, int]:
@@ -43,7 +47,10 @@ def ranks(ratings: Ratings, priority: str | Sequence[object]) -> dict[int, int]:
     lines = {code: ratings.legend.lineage(code) for code in ratings.legend.codes}
     if isinstance(priority, str) and priority in RULES:
         order: list[object] = [*RULES[priority], None]
-        found = {code: order.index(_kind([e.name for e in line])) for code, line in lines.items()}
+        found = {
+            code: order.index(_kind([e.name for e in line], priority))
+            for code, line in lines.items()
+        }
         unknown = [ratings.legend.title(c) for c in ratings.codes if order[found[c]] is None]
         if len(unknown) > 1:
             raise OptionError(

@@ -9,7 +9,8 @@ import pandas as pd
 from scipy.special import expit, logit
 
 from landloom.crowd.ratings import Floats, Integers
-from landloom.errors import OptionError, check_range
+from landloom.crowd.reading.answers import Wording, class_key
+from landloom.errors import OptionError, check_range, counted, listing
 
 MAX_RATINGS = 20_000_000
 _START = pd.Timestamp("2025-01-06 09:00")
@@ -121,11 +122,19 @@ def simulate_crowd(
         check_range("The number of tasks", truth, 1, MAX_RATINGS)
         labels = np.arange(1, classes + 1) if isinstance(classes, int) else np.array(classes)
         check_range("The number of classes", len(labels), 2, 250)
+        if len(set(map(class_key, labels))) < len(labels):
+            raise OptionError(f"Two of the classes are one: {listing(labels)}.")
         true, names = random.integers(len(labels), size=truth), np.arange(1, truth + 1)
     else:
         true, labels = pd.factorize(pd.Series(truth), sort=True)
         names = truth.index if isinstance(truth, pd.Series) else np.arange(1, len(true) + 1)
-    check_range("The number of ratings for a task", ratings, 1, crowd.people)
+    if doubts := [label for label in labels if Wording().kind(str(label))]:
+        raise OptionError(f"'{doubts[0]}' is read as doubt, and not as a class. Use another name.")
+    if not 1 <= ratings <= crowd.people:
+        raise OptionError(
+            f"A task cannot get {ratings:g} ratings from {counted(crowd.people, 'person')}. "
+            "It needs at least one, each from another person."
+        )
     check_range("The number of gold tasks", gold, 0, len(true))
     if (total := round(len(true) * ratings)) + gold * crowd.people > MAX_RATINGS:
         raise OptionError(f"At most {MAX_RATINGS:,} ratings can be simulated.")

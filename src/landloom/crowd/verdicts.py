@@ -8,6 +8,7 @@ import pandas as pd
 from landloom.crowd.ratings import CANNOT_TELL, MAYBE, Flags, Floats, Integers, Ratings
 from landloom.crowd.rules import NEEDS_EXPERT, NEEDS_RATINGS, SETTLED, STATES, TIED, StoppingRule
 from landloom.crowd.votes import Votes
+from landloom.errors import counted
 
 
 class Tree(NamedTuple):
@@ -52,10 +53,36 @@ def unsure_people(ratings: Ratings, kind: int) -> Integers:
     return np.bincount(pairs // people, minlength=len(ratings.tasks))
 
 
+def refined_gold(ratings: Ratings, votes: Votes) -> Integers:
+    """Return gold to learn from: a broad answer becomes the commonest of the votes within it."""
+    gold, tasks = ratings.gold.copy(), np.flatnonzero(ratings.coarse_gold)
+    overall = votes.counts.sum(axis=1, keepdims=True)
+    support = votes.counts[:, tasks] + 1e-3 * overall / (overall.sum() + 1)
+    gold[tasks] = np.where(ratings.within[:, gold[tasks]], support, -1).argmax(axis=0)
+    return gold
+
+
+def coarse_gold_notes(ratings: Ratings) -> list[str]:
+    """Say where gold cannot check the finest answers."""
+    if not (count := int(ratings.coarse_gold.sum())):
+        return []
+    return [
+        f"Gold is broader than some ratings on {counted(count, 'task')}. An answer inside the gold "
+        "class counts as agreeing, so finer classes are not checked; --level rolls all up alike."
+    ]
+
+
 def decide(
-    ratings: Ratings, votes: Votes, probabilities: Floats, rule: StoppingRule
+    ratings: Ratings,
+    votes: Votes,
+    probabilities: Floats,
+    rule: StoppingRule,
+    swayed: Flags | bool = False,
 ) -> pd.DataFrame:
-    """Return a row for each task, with `code` where it has a label. Gold decides its own tasks."""
+    """Return a row for each task, with `code` where it has a label. Gold decides its own tasks.
+
+    A task that a prior has `swayed` is not settled on a label that nobody gave.
+    """
     tree, tasks, gold = Tree.of(ratings), np.arange(votes.tasks), ratings.gold
     chances, counts = tree.holds @ probabilities, tree.holds @ votes.counts
     commonness = 1e-9 * probabilities.mean(axis=1, keepdims=True)  # an exact tie's label
@@ -67,14 +94,17 @@ def decide(
     confidence = np.where(
         gold >= 0, 1, np.where(labelled, chances[chosen, tasks].clip(0, 1), np.nan)
     )
-    maybe, cannot_tell = (unsure_people(ratings, kind) for kind in (MAYBE, CANNOT_TELL))
+    answers = ratings if votes.counted is None else ratings.keep(votes.counted)
+    maybe, cannot_tell = (unsure_people(answers, kind) for kind in (MAYBE, CANNOT_TELL))
+    backed = np.where(swayed & (counts[chosen, tasks] < 1e-6), 0, confidence)
     level = counts[chosen, tasks] < votes.counts.max(axis=0) + 1e-6
     conditions = [
         ((gold >= 0) | (gold == CANNOT_TELL), SETTLED),
         (gold == MAYBE, NEEDS_EXPERT),
-        (rule.is_settled(confidence, votes.size), SETTLED),
+        (maybe + cannot_tell > np.maximum(votes.size, 2), NEEDS_EXPERT),
+        (rule.is_settled(backed, votes.size), SETTLED),
         ((votes.majority < 0) & labelled & level, TIED),
-        (rule.wants_rating(confidence, votes.size, maybe + cannot_tell), NEEDS_RATINGS),
+        (rule.wants_rating(backed, votes.size, maybe + cannot_tell), NEEDS_RATINGS),
     ]
     state = np.select(
         [met for met, _ in conditions],

@@ -4,9 +4,10 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from landloom.compiling import kernel, loose_kernel
-from landloom.crowd.ratings import Floats, Integers, Ratings
+from landloom.crowd.ratings import Flags, Floats, Integers, Ratings
 from landloom.errors import OptionError, RatingsError
 
 REPEATS = ("shared", "each", "first", "last")
@@ -68,13 +69,17 @@ class Votes:
         starts: Where each task's votes begin, and the end.
         before: How often the person had voted on the task already.
         repeated: Whether they voted on it more than once in all.
+        counted: Which ratings count, maybes included, if only the first or the last do.
         weight: What each vote counts for.
         person: Each cell's.
         answer: Each cell's.
     """
 
-    def __init__(self, ratings: Ratings, repeats: str = "shared") -> None:
-        """Count repeats as `shared` parts of one vote, `each` in full, or the `first` or `last`."""
+    def __init__(self, ratings: Ratings, repeats: str = "shared", *, unsure: bool = True) -> None:
+        """Count repeats as `shared` parts of one vote, `each` in full, or the `first` or `last`.
+
+        A first or last answer that names no class is no vote, unless `unsure` ones are passed over.
+        """
         if repeats not in REPEATS:
             raise OptionError(f"--repeats is {', '.join(REPEATS)}; not '{repeats}'.")
         self.tasks, self.people, self.classes = map(
@@ -101,6 +106,11 @@ class Votes:
         _number_repeats(self.starts, voter, seen, self.before, total)
         self.repeated = total > 1
         self.weight = self._weights(repeats, total).astype(np.float32, copy=False)
+        self.counted: Flags | None = None
+        if unsure and repeats in ("first", "last") and len(self.rows) < len(ratings):
+            turns = pd.Series(ratings.task.astype(np.int64) * self.people + ratings.person)
+            self.counted = ~turns.duplicated("last" if repeats == "last" else "first").to_numpy()
+            self.weight = self.counted[self.rows].astype(np.float32)
 
     def _weights(self, repeats: str, total: Integers) -> Floats:
         if repeats == "shared":

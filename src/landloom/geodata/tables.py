@@ -145,6 +145,14 @@ def _readings(path: Path, sheet: str | None) -> Iterator[tuple[str, Rows]]:
         raise TableError(f"{path} cannot be read as a spreadsheet: {error}.") from error
 
 
+def _is_total(cells: list[str]) -> bool:
+    """Sums follow a total's title. 'Total, Ana, crop' is about something named Total."""
+    title, *rest = [cell for cell in cells if cell] or [""]
+    if title.casefold() not in ("total", "totals"):
+        return False
+    return len(rest) < 2 or not any(cell[0].isalpha() and not is_missing(cell) for cell in rest)
+
+
 @dataclass
 class Header:
     """The row that names a file's columns, and the places of those that count."""
@@ -179,8 +187,7 @@ class Header:
                     f"{len(self.cells)}. Put quotes around a cell that holds the separator."
                 )
             cells = [row[index] if index < len(row) else "" for index in self.named]
-            is_total = next(filter(None, cells), "").casefold() in ("total", "totals")
-            if any(cells) and cells != table.columns and not is_comment and not is_total:
+            if any(cells) and cells != table.columns and not is_comment and not _is_total(cells):
                 table.rows.append(cells)
                 table.lines.append(line)
         return table

@@ -13,8 +13,9 @@ from landloom.crowd.ratings import Floats, Ratings
 from landloom.crowd.reading import read_ratings
 from landloom.crowd.reading.about_tasks import open_sheet, read_listed, read_models, read_prior
 from landloom.crowd.reading.assembly import listed
+from landloom.crowd.reading.columns import is_validation
 from landloom.crowd.rules import StoppingRule
-from landloom.crowd.verdicts import decide
+from landloom.crowd.verdicts import coarse_gold_notes, decide, refined_gold
 from landloom.crowd.votes import Votes
 from landloom.errors import OptionError, counted
 from landloom.geodata.outputs import Outputs
@@ -78,7 +79,7 @@ def _outputs(overwrite: bool, reading: dict[str, Any], *sources: Any) -> Outputs
     return Outputs(overwrite=overwrite, inputs=[item for own in given for item in listed(own)])
 
 
-def _prior(source: Any, validation: Any, ratings: Ratings, task_column: str | None) -> Floats:
+def _prior(source: Any, validation: Any, ratings: Ratings) -> Floats:
     """A map's own model must not sway the labels that the map is assessed with."""
     held = ratings.tasks.get("validation")
     if validation is None and held is None:
@@ -86,12 +87,16 @@ def _prior(source: Any, validation: Any, ratings: Ratings, task_column: str | No
             "A model's prior must not touch the points that validate its map. List them with "
             "--validation FILE, or say --validation none."
         )
-    held = np.zeros(len(ratings.tasks), bool) if held is None else held.to_numpy()
+    held = (
+        np.zeros(len(ratings.tasks), bool) if held is None else is_validation(held, "the ratings")
+    )
     if validation is not None and not (
         isinstance(validation, str) and validation.lower() == "none"
     ):
-        held = held | read_listed(validation, ratings, task_column)
-    prior = read_prior(open_sheet(source, task_column, "a probability of each class"), ratings)
+        held = held | read_listed(validation, ratings)
+    prior = read_prior(
+        open_sheet(source, ratings.task_columns, "a probability of each class"), ratings
+    )
     prior[held] = np.nan
     used = counted(int(np.isfinite(prior[:, 0]).sum()), "task")
     ratings.notes.append(
@@ -150,24 +155,30 @@ def consensus(
         overwrite: Replace an existing file.
         **reading: Options of `read_ratings`.
     """
+    if validation is not None and prior is None:
+        raise OptionError(
+            "--validation keeps a model's prior from some tasks, but there is no --prior."
+        )
     with _outputs(overwrite, reading, ratings, gold, prior, validation) as outputs:
         staged = outputs.claim_table(output)
         read = _read(ratings, gold, reading).of_cycle(cycle).at_level(level)
         if priority and "season" not in read.tasks:
             raise OptionError("--priority combines seasons, but no task is rated for several.")
         rank = seasons.ranks(read, priority) if priority else None
-        model = (
-            None if prior is None else _prior(prior, validation, read, reading.get("task_column"))
-        )
+        model = None if prior is None else _prior(prior, validation, read)
         votes = Votes(read, repeats)
-        beliefs = believe(votes, read.gold, method, model, rounds)
-        verdicts = decide(read, votes, beliefs.probabilities, rule or StoppingRule.of(method))
+        beliefs = believe(votes, refined_gold(read, votes), method, model, rounds)
+        swayed = False if model is None else np.isfinite(model[0])
+        verdicts = decide(
+            read, votes, beliefs.probabilities, rule or StoppingRule.of(method), swayed
+        )
         if rank:
             verdicts = seasons.combine(read, verdicts, beliefs.probabilities, rank)
         table = _table(read, verdicts, beliefs.calibrated)
         if staged:
             write_table(table, staged)
-    return Consensus(table, method, beliefs.calibrated, read, [*read.notes, beliefs.note])
+    notes = [*read.notes, *coarse_gold_notes(read), beliefs.note]
+    return Consensus(table, method, beliefs.calibrated, read, notes)
 
 
 def volunteers(
@@ -207,11 +218,7 @@ def volunteers(
             outputs.claim_optional(report),
         )
         read = _read(ratings, gold, reading)
-        labels = (
-            read_models(listed(models), read, reading.get("task_column"))
-            if listed(models)
-            else None
-        )
+        labels = read_models(listed(models), read) if listed(models) else None
         found = review_crowd(read, level=level, repeats=repeats, models=labels, checks=check_count)
         for path, table in zip(tables, (found.people.round(4), found.checks), strict=True):
             if path:

@@ -16,7 +16,7 @@ def plan_or_write(
     crowd: Crowd,
     tasks: int,
     classes: int | Sequence[str],
-    ratings: float,
+    ratings: float | None,
     seed: int,
     output: Path | None,
     truth: Path | None,
@@ -31,7 +31,8 @@ def plan_or_write(
         return {"plan": plan.where(plan.notna(), None).to_dict("records"), "notes": []}
     with Outputs(overwrite=overwrite) as outputs:
         paths = outputs.claim_table(output), outputs.claim_table(truth)
-        made = simulate_crowd(tasks, ratings, crowd, classes=classes, seed=seed)
+        each = min(5, crowd.people) if ratings is None else ratings
+        made = simulate_crowd(tasks, each, crowd, classes=classes, seed=seed)
         for path, table in zip(paths, made, strict=False):
             if path:
                 write_table(table, path)

@@ -1,33 +1,76 @@
 """Tables with a row for each task: gold answers, a model's labels or probabilities, and lists."""
 
 import re
+from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from python_calamine import CalamineError, load_workbook
 
 from landloom.crowd.ratings import CANNOT_TELL, MAYBE, NONE, Flags, Floats, Integers, Ratings
 from landloom.crowd.reading.answers import code_in
-from landloom.crowd.reading.columns import GOLD, LABEL, PERSON, TASK, Sheet, id_key, numbers, tidy
+from landloom.crowd.reading.columns import (
+    GOLD,
+    LABEL,
+    OPTIONAL,
+    PERSON,
+    TASK,
+    Sheet,
+    id_key,
+    is_validation,
+    numbers,
+    tidy,
+)
 from landloom.crowd.reading.layouts import Columns
-from landloom.errors import RatingsError, counted, listing
-from landloom.geodata.tables import is_missing, label_key
+from landloom.crowd.reading.task_names import joined
+from landloom.errors import RatingsError, TableError, counted, listing
+from landloom.geodata.tables import WORKBOOK_SUFFIXES, column_key, is_missing, label_key
 
 _TOGETHER = r"(?i)|both|agreed|joint|together|final"
 _PREDICTED = ["prediction", "predicted", "predictedlabel", "predictedclass"]
 
 
-def open_sheet(source: Any, task_column: str | None, holding: str) -> Sheet:
-    """Read a file, a data frame, or a series or mapping from tasks; call its tasks `task`."""
+def open_sheet(source: Any, task: tuple[str, ...], holding: str, layer: str | None = None) -> Sheet:
+    """Read a file, a data frame, or a series or mapping from tasks; call its tasks `task`.
+
+    They are in the columns that the ratings have them in, `task`, or else in a usual one.
+    """
     if isinstance(source, dict | pd.Series):
         source = pd.Series(source, name="label").rename_axis("task").reset_index()
-    own = Columns(task=task_column)
-    sheet = Sheet.read(
-        source, lambda row: own.fit(row) or Columns().fit(row), f"a column 'task' and {holding}"
+    own, needs = Columns(task), f"a column 'task' and {holding}"
+    sheet = Sheet.read(source, lambda row: own.fit(row) or Columns().fit(row), needs, layer)
+    keys = [column_key(name) for name in task]
+    first = sheet.find([*keys[:1], *TASK])
+    if not first:
+        raise RatingsError(f"{sheet.name} needs {needs}. It has {listing(sheet.frame)}.")
+    names = list(dict.fromkeys([first, *sheet.find_all(keys[1:])]))
+    if column_key(first) not in keys and tidy(sheet.frame[first]).str.contains("/").all():
+        names = [first]  # joined already, as `consensus` writes them
+    return Sheet(
+        sheet.frame.drop(columns=names).assign(task=joined(sheet.frame, names)), sheet.name
     )
-    name = sheet.find(TASK, task_column if own.fit(sheet.frame.columns) else None)
-    return Sheet(sheet.frame.drop(columns=name).assign(task=tidy(sheet.frame[name])), sheet.name)
+
+
+def open_gold(source: Any, task: tuple[str, ...], taken: str | None) -> Sheet:
+    """Of a workbook's sheets, take the one that fits and is not `taken` by the ratings."""
+    holding, fitting = "the gold labels", {}
+    if isinstance(source, str | Path) and Path(source).suffix.lower() in WORKBOOK_SUFFIXES:
+        with suppress(CalamineError, OSError), load_workbook(source) as book:
+            for name in book.sheet_names:
+                with suppress(TableError):
+                    fitting[name] = open_sheet(source, task, holding, name)
+    if len(fitting) < 2:
+        return open_sheet(source, task, holding)
+    others = [name for name in fitting if name != taken]
+    likely = [name for name in others if re.search("(?i)gold|truth|expert|reference", name)]
+    if len(likely or others) > 1:
+        raise RatingsError(
+            f"Several sheets of {source} could be gold: {listing(others)}. Name one 'gold'."
+        )
+    return fitting[(likely or others)[0]]
 
 
 def positions(names: pd.Series, known: pd.Series) -> Integers:
@@ -84,19 +127,24 @@ def gold_cells(sheet: Sheet, wanted: str | None) -> pd.Series:
     return label_cells(sheet, [*_truth_names(sheet), *expert, *LABEL], wanted)
 
 
-def settle_gold(sheet: Sheet, answers: Integers, tasks: pd.DataFrame, notes: list[str]) -> Integers:
-    """Return each task's gold answer.
+def settle_gold(
+    files: Sequence[tuple[Sheet, Integers]], tasks: pd.DataFrame, notes: list[str]
+) -> Integers:
+    """Return each task's gold answer, from some sheets and their rows' answers.
 
     Experts rate apart. Where they differ, or all say maybe, a task waits for a row of their joint
     decision, which has no expert's name or one such as 'both'.
     """
-    rows = pd.DataFrame({"task": locate(sheet, tasks, notes), "answer": answers, "joint": False})
-    if (
-        expert := None
-        if sheet.find(GOLD) or not sheet.find(LABEL)
-        else sheet.find(["expert", *PERSON])
-    ):
-        rows["joint"] = tidy(sheet.frame[expert]).str.fullmatch(_TOGETHER).to_numpy(bool)
+    parts, expert = [], False
+    for sheet, answers in files:
+        own = pd.DataFrame({"task": locate(sheet, tasks, notes), "answer": answers, "joint": False})
+        if not sheet.find(GOLD) and sheet.find(LABEL) and (who := sheet.find(["expert", *PERSON])):
+            own["joint"], expert = (
+                tidy(sheet.frame[who]).str.fullmatch(_TOGETHER).to_numpy(bool),
+                True,
+            )
+        parts.append(own)
+    rows = pd.concat(parts, ignore_index=True)
     rows = rows[(rows["task"] >= 0) & (rows["answer"] != NONE)]
     rows = rows[rows["joint"] == rows.groupby("task")["joint"].transform("max")]
     ends = rows[rows["answer"] != MAYBE].groupby("task")["answer"].agg(["min", "max"])
@@ -104,15 +152,16 @@ def settle_gold(sheet: Sheet, answers: Integers, tasks: pd.DataFrame, notes: lis
     if not expert and len(agreed) < len(ends):
         twice = listing(tasks["task"][ends.index.difference(agreed.index)], 8)
         raise RatingsError(
-            f"{sheet.name} gives different answers for {twice}. Keep one, or add a column 'expert'."
+            f"There are different answers for {twice} in {listing(own.name for own, _ in files)}. "
+            "Keep one, or add a column 'expert'."
         )
     gold = np.full(len(tasks), NONE, np.int16)
     gold[rows["task"]] = MAYBE
     gold[agreed.index] = agreed
     if len(waiting := tasks["task"][gold == MAYBE]):
         notes.append(
-            f"The experts differ or are unsure on {counted(len(waiting), 'task')}, which are not "
-            f"gold until they decide together: {listing(waiting, 8)}."
+            f"The experts differ or are unsure on {counted(len(waiting), 'task')}: "
+            f"{listing(waiting, 8)}. Such a task is not gold until they decide together."
         )
     if unclassifiable := int((gold == CANNOT_TELL).sum()):
         notes.append(f"The experts cannot classify {counted(unclassifiable, 'task')}.")
@@ -137,11 +186,11 @@ def _codes(cells: pd.Series, ratings: Ratings, sheet: Sheet) -> pd.Series:
     return codes
 
 
-def read_models(sources: list[Any], ratings: Ratings, task_column: str | None) -> pd.DataFrame:
+def read_models(sources: list[Any], ratings: Ratings) -> pd.DataFrame:
     """Return `model`, `task` and `code`, and `samples` and `training_seconds` if they are given."""
     parts = []
     for source in sources:
-        sheet = open_sheet(source, task_column, "a model's labels")
+        sheet = open_sheet(source, ratings.task_columns, "a model's labels")
         cells, name = label_cells(sheet, [*_PREDICTED, *LABEL]), sheet.find(["model"])
         stem = Path(sheet.name).stem if isinstance(source, str | Path) else "model"
         part = {
@@ -194,6 +243,10 @@ def read_prior(sheet: Sheet, ratings: Ratings) -> Floats:
         locate(sheet, ratings.tasks, ratings.notes),
         np.full((len(ratings.tasks), len(ratings.codes)), np.nan),
     )
+    rows = pd.DataFrame(given).assign(task=tasks)[tasks >= 0].drop_duplicates()
+    if len(twice := rows["task"][rows["task"].duplicated()]):
+        where = sheet.where(np.isin(tasks, twice))
+        raise RatingsError(f"A task has different probabilities on {where}. Keep one row for each.")
     with np.errstate(invalid="ignore"):
         prior[tasks[tasks >= 0]] = (given @ (shares / shares.sum(axis=1, keepdims=True).clip(1)))[
             tasks >= 0
@@ -201,22 +254,24 @@ def read_prior(sheet: Sheet, ratings: Ratings) -> Floats:
         return prior / prior.sum(axis=1, keepdims=True)
 
 
-def read_listed(source: Any, ratings: Ratings, task_column: str | None) -> Flags:
-    """Return which tasks a table, a sample or a list of names holds."""
+def read_listed(source: Any, ratings: Ratings) -> Flags:
+    """Return which tasks a table, a sample or a list holds; with a column `validation`, marks."""
     if isinstance(source, str | Path):
         source = _listed_in(Path(source))
     elif not isinstance(source, pd.DataFrame):
         source = pd.DataFrame({"task": list(source)})
     sheet, names = (
-        open_sheet(source, task_column, "anything"),
+        open_sheet(source, ratings.task_columns, "anything"),
         pd.Series(ratings.tasks["task"].unique()),
     )
     found = locate(sheet, names.to_frame("task"), ratings.notes)
+    if column := sheet.find(OPTIONAL["validation"]):
+        found = found[is_validation(sheet.frame[column], sheet.name)]
     return ratings.tasks["task"].isin(names[found[found >= 0]]).to_numpy()
 
 
 def _listed_in(path: Path) -> Any:
-    from landloom.geodata.tables import TABLE_SUFFIXES, WORKBOOK_SUFFIXES, read_text
+    from landloom.geodata.tables import TABLE_SUFFIXES, read_text
 
     if path.suffix.lower() not in TABLE_SUFFIXES:
         from landloom.geodata.vectors import read_features

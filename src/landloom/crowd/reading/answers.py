@@ -1,5 +1,6 @@
 """Labels as classes of a legend, or as 'maybe' and 'cannot tell'."""
 
+import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
@@ -13,6 +14,14 @@ from landloom.geodata.tables import is_missing, label_key, whole_number
 from landloom.legend import Legend
 
 MAX_CLASSES = 250
+_SKIPPED = re.compile("skip(ped)?")
+# Gaps that carry no meaning; those of '1-10', '-1' and 'A-' do.
+_GAPS = re.compile(r"(?<=[^\W\d])(?:[ ‐–-]+(?=[^\W\d])|[ -](?=\d))|(?<=\d)[ -](?=[^\W\d])")
+
+
+def class_key(label: object) -> str:
+    """Reduce a label to what identifies it: 'non-crop', 'Non crop' and 'Noncrop' are one."""
+    return _GAPS.sub("", label_key(label))
 
 
 @dataclass(frozen=True)
@@ -33,11 +42,15 @@ class Wording:
         """Return MAYBE, CANNOT_TELL, NONE for an empty cell, or 0 for a class."""
         key = label_key(text)
         for kind, own in ((MAYBE, self.maybe), (CANNOT_TELL, self.cannot_tell)):
-            if key in map(label_key, own):
+            if class_key(text) in map(class_key, own):
                 return kind
         if self.legend and code_in(self.legend, text) is not None:
             return 0
-        for kind, words in ((MAYBE, MAYBE_WORDS), (CANNOT_TELL, CANNOT_TELL_WORDS)):
+        for kind, words in (
+            (MAYBE, MAYBE_WORDS),
+            (CANNOT_TELL, CANNOT_TELL_WORDS),
+            (CANNOT_TELL, _SKIPPED),
+        ):
             if words.fullmatch(key):
                 return kind
         return NONE if is_missing(text) else 0
@@ -52,14 +65,16 @@ def code_in(legend: Legend, text: str) -> int | None:
     try:
         return legend.code_of(_label(text))
     except LegendError:
-        return None
+        alike = [entry.code for entry in legend if class_key(entry.name) == class_key(text)]
+        return alike[0] if len(alike) == 1 else None
 
 
 class Vocabulary:
-    """The classes that some labels use. Those that differ in case or spacing are one."""
+    """The classes that some labels use. Those that differ in case, spaces or hyphens are one."""
 
     def __init__(self, wording: Wording, uses: Iterable[tuple[str, int]]) -> None:
         self._wording, counts = wording, Counter[str]()
+        self._key = label_key if wording.legend else class_key  # a legend may keep them apart
         for text, count in uses:
             counts[text] += count
         if len(counts) > 20 * MAX_CLASSES:
@@ -67,7 +82,7 @@ class Vocabulary:
         usual: dict[str, str] = {}
         for text in sorted(counts, key=lambda text: (-counts[text], text)):
             if wording.kind(text) == 0:
-                usual.setdefault(label_key(text), text)
+                usual.setdefault(self._key(text), text)
         if not usual:
             raise RatingsError("No rating names a class: all are empty, maybe or cannot tell.")
         if len(usual) > MAX_CLASSES:
@@ -77,7 +92,11 @@ class Vocabulary:
         self.legend = wording.legend or Legend.from_labels(labels.values())
         if self.by_name and not wording.legend:
             labels = {key: str(label) for key, label in labels.items()}
-        found = {key: self.legend.code_of(label) for key, label in labels.items()}
+        known = {key: code_in(self.legend, usual[key]) for key in labels} if wording.legend else {}
+        found = {
+            key: self.legend.code_of(label) if (code := known.get(key)) is None else code
+            for key, label in labels.items()
+        }
         self.codes = tuple(code for code in self.legend.codes if code in found.values())
         self._answers = {key: self.codes.index(code) for key, code in found.items()}
 
@@ -90,5 +109,5 @@ class Vocabulary:
 
     def answers(self, texts: Sequence[str]) -> Integers:
         """Return the answer that each label is."""
-        found = {t: self._wording.kind(t) or self._answers[label_key(t)] for t in set(texts)}
+        found = {t: self._wording.kind(t) or self._answers[self._key(t)] for t in set(texts)}
         return np.array([found[text] for text in texts], np.int16)

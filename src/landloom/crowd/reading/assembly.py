@@ -9,20 +9,22 @@ import numpy as np
 import pandas as pd
 
 from landloom.crowd.ratings import NONE, Integers, Ratings
-from landloom.crowd.reading.about_tasks import gold_cells, open_sheet, settle_gold
-from landloom.crowd.reading.answers import Vocabulary, Wording
+from landloom.crowd.reading.about_tasks import gold_cells, open_gold, settle_gold
+from landloom.crowd.reading.answers import Vocabulary, Wording, class_key
 from landloom.crowd.reading.columns import (
     GOLD,
     OPTIONAL,
     PERSON,
     TASK,
     Sheet,
+    as_names,
     distinct,
     id_key,
-    is_true,
     tidy,
+    validation_marks,
 )
 from landloom.crowd.reading.layouts import Columns, parse_numbers, read_sheets, usual_names
+from landloom.crowd.reading.task_names import joined, second_keys
 from landloom.errors import RatingsError, counted, listing
 from landloom.geodata.legends import read_legend
 from landloom.geodata.tables import column_key, find_column, is_missing, label_key
@@ -35,6 +37,8 @@ _KEYS = {
     "cycle": OPTIONAL["cycle"],
 }
 _STAGES = {"pre": "0", "before": "0", "post": "9", "after": "9"}
+_NUMBER = re.compile(r"(?:^-)?\d+(?:\.\d+)?")
+_MONTH = re.compile(r"(?<![a-z])(jan|feb|ma[ry]|apr|ju[nl]|aug|sep|oct|nov|dec)")
 
 
 def listed(sources: Any) -> list[Any]:
@@ -114,8 +118,11 @@ def _is_case_coded(ids: Collection[str]) -> bool:
     return sum(bool(re.search(r"[a-z]\d*[A-Z]", name)) for name in ids) > len(ids) / 4
 
 
-def _categories(cells: pd.Series, *, ordered: bool = False) -> pd.Categorical:
-    """Return cells with one spelling of each value; in order of their numbers, if all have one."""
+def _categories(cells: pd.Series, *, ordered: bool = False, dated: bool = False) -> pd.Categorical:
+    """Return cells with one spelling of each value; in order of their numbers, if all have one.
+
+    Values that may be `dated` go by number only if each has just one, and names no month.
+    """
     places, texts = distinct(cells)
     usual: dict[str, str] = {}
     for text in texts:
@@ -123,11 +130,10 @@ def _categories(cells: pd.Series, *, ordered: bool = False) -> pd.Categorical:
             key = label_key(text)
             usual.setdefault(key, key if key.lstrip("-").isdigit() else text)
     keys = list(usual)
-    ranks = [re.search(r"-?\d+(\.\d+)?", _STAGES.get(re.split(r"\W", k)[0], k)) for k in keys]
-    if all(ranks):
-        keys = [
-            k for _, k in sorted((float(r[0]), k) for r, k in zip(ranks, keys, strict=True) if r)
-        ]
+    ranks = [_NUMBER.findall(_STAGES.get(re.split(r"\W", key)[0], key)) for key in keys]
+    unclear = dated and (any(own[1:] for own in ranks) or all(map(_MONTH.search, keys)))
+    if all(ranks) and not unclear:
+        keys = [k for _, k in sorted((float(r[0]), k) for r, k in zip(ranks, keys, strict=True))]
     elif not ordered:
         keys.sort()
     codes = pd.Index(keys).get_indexer([label_key(text) for text in texts])
@@ -166,7 +172,9 @@ def _tasks(rows: pd.DataFrame, task: Integers, names: pd.Series) -> tuple[Intege
     for key in rows.columns.intersection(["lon", "lat"]):
         tasks[key] = rows[key].groupby(task).first()
     if "validation" in rows:
-        tasks["validation"] = np.bincount(task, is_true(rows["validation"])) > 0
+        order = np.argsort(validation_marks(rows["validation"]), kind="stable")
+        telling = pd.Series(order).groupby(task[order]).last()  # one mark is enough
+        tasks["validation"] = rows["validation"].array.take(telling.to_numpy())
     if "season" in rows:
         seasons = _categories(rows["season"], ordered=True).add_categories("").fillna("")
         count = len(seasons.categories)
@@ -180,7 +188,7 @@ def _tasks(rows: pd.DataFrame, task: Integers, names: pd.Series) -> tuple[Intege
 def _groupings(rows: pd.DataFrame, notes: list[str]) -> dict[str, Any]:
     found: dict[str, Any] = {}
     for key in rows.columns.intersection(["cycle", "material", "confidence"]):
-        if len((values := _categories(rows[key], ordered=True)).categories):
+        if len((values := _categories(rows[key], ordered=True, dated=key == "cycle")).categories):
             found[key] = values
     if "cycle" in found and (blank := found["cycle"].isna()).any():
         raise RatingsError(
@@ -196,9 +204,9 @@ def _groupings(rows: pd.DataFrame, notes: list[str]) -> dict[str, Any]:
 
 def _check_shared(rated: list[str], gold: pd.Series, wording: Wording, notes: list[str]) -> None:
     """Without a legend, a gold label that nobody gave is most likely spelled another way."""
-    given = {label_key(text) for text in rated}
+    given = {class_key(text) for text in rated}
     classes = [text for text in gold.unique() if wording.kind(text) == 0]
-    strange = [text for text in classes if label_key(text) not in given]
+    strange = [text for text in classes if class_key(text) not in given]
     if classes and strange == classes:
         raise RatingsError(
             f"The gold labels ({listing(classes, 5)}) are not among the ratings' "
@@ -208,6 +216,13 @@ def _check_shared(rated: list[str], gold: pd.Series, wording: Wording, notes: li
         notes.append(f"Nobody gave the gold label {listing(strange, 5)}. Check its spelling.")
 
 
+def _check_used(wording: Wording, texts: list[str], notes: list[str]) -> None:
+    given = set(map(class_key, texts))
+    for option, own in (("--maybe", wording.maybe), ("--cannot-tell", wording.cannot_tell)):
+        if unused := [label for label in own if class_key(label) not in given]:
+            notes.append(f"Nobody gave the {option} label {listing(unused)}. Check its spelling.")
+
+
 def read_ratings(
     sources: Any,
     *,
@@ -215,54 +230,60 @@ def read_ratings(
     details: Any = None,
     legend: Any = None,
     column: str | None = None,
-    task_column: str | None = None,
-    person_column: str | None = None,
+    task_column: str | Collection[str] | None = None,
+    person_column: str | Collection[str] | None = None,
     layer: str | None = None,
-    maybe: Collection[object] = (),
-    cannot_tell: Collection[object] = (),
+    maybe: object = (),
+    cannot_tell: object = (),
 ) -> Ratings:
     """Read a crowd's ratings.
 
     Args:
         sources: One or more files or data frames: a row for each rating, a column for each person,
             or exports of Collect Earth Online or Zooniverse.
-        gold: Known answers: a table of tasks and labels, or a mapping.
+        gold: Known answers: one or more tables of tasks and labels, or a mapping.
         details: Tables of more columns, each about people, tasks, sessions or cycles.
         legend: The classes and their parents.
         column: The column of labels, or some words of an export's question.
-        task_column: The column of tasks, if it has no usual name.
-        person_column: Likewise, of people.
+        task_column: The column of tasks, if it has no usual name; or several that name one.
+        person_column: The column of people; or a column for each person.
         layer: The sheet, where several would do.
         maybe: Labels that mean 'maybe', beside the usual words.
         cannot_tell: Likewise, 'cannot tell'.
     """
     notes: list[str] = []
-    wording = Wording(legend and read_legend(legend), maybe, cannot_tell)
+    wording = Wording(legend and read_legend(legend), as_names(maybe), as_names(cannot_tell))
     paths = [Path(s).resolve() for s in listed(sources) if not isinstance(s, pd.DataFrame)]
     if len(set(paths)) < len(paths) or not listed(sources):
         raise RatingsError("Give at least one file of ratings, and each only once.")
-    sheets = read_sheets(listed(sources), Columns(task_column, person_column, column, layer), notes)
+    columns = Columns(as_names(task_column), person_column, column, layer)
+    sheets, named, truth = read_sheets(listed(sources), columns, notes)
     if not len(rows := pd.concat([sheet.frame for sheet in sheets])):
         raise RatingsError(f"No row of {listing(sheet.name for sheet in sheets)} has an answer.")
     rows = rows.drop(columns="line", errors="ignore").reset_index(names="line")
     for source in listed(details):
         rows = _with_details(rows, source, notes)
+    if named and not columns.task and (more := second_keys(rows, named[0], notes)):
+        rows["task"], named = joined(rows, ["task", *more]), (*named, *more)
     person, people = _ids(rows, "person", sheets, notes)
     task, tasks = _tasks(rows, *_ids(rows, "task", sheets, notes))
     places, texts = distinct(rows["label"])
     uses = list(zip(texts, np.bincount(places).tolist(), strict=True))
-    if gold is not None:
-        expert = open_sheet(gold, task_column, "the gold labels")
-        known = gold_cells(expert, column)
-        uses += [(text, 0) for text in known.unique()]
+    experts = [open_gold(source, named, layer) for source in listed(gold)]
+    known = [gold_cells(sheet, column) for sheet in experts]
+    uses += [(text, 0) for cells in known for text in cells.unique()]
     vocabulary = Vocabulary(wording, uses)
-    if gold is not None and not wording.legend:
-        _check_shared(texts, known, wording, notes)
-    tasks["gold"] = (
-        np.int16(NONE)
-        if gold is None
-        else settle_gold(expert, vocabulary.answers(known.tolist()), tasks, notes)
-    )
+    _check_used(wording, [text for text, _ in uses], notes)
+    if experts and not wording.legend:
+        _check_shared(texts, pd.concat(known), wording, notes)
+    if truth and not experts:
+        notes.append(
+            f"The column '{truth}' is not used. If it is gold, give this file as --gold too."
+        )
+    files = [
+        (s, vocabulary.answers(cells.tolist())) for s, cells in zip(experts, known, strict=True)
+    ]
+    tasks["gold"] = settle_gold(files, tasks, notes) if files else np.int16(NONE)
     main: dict[str, Any] = {"task": task.astype(np.int32), "person": person.astype(np.int32)}
     main["answer"] = vocabulary.answers(texts)[places]
     table = pd.DataFrame(main | _timing(rows, person) | _groupings(rows, notes), copy=False)
@@ -272,5 +293,5 @@ def read_ratings(
         {"person": people, **_facts(rows.drop(columns="line"), person, len(people))}
     )
     return Ratings(
-        table, tasks, facts, vocabulary.legend, vocabulary.codes, vocabulary.by_name, notes
+        table, tasks, facts, vocabulary.legend, vocabulary.codes, vocabulary.by_name, notes, named
     )

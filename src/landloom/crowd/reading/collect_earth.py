@@ -9,7 +9,7 @@ import pandas as pd
 
 from landloom.crowd.reading.columns import Sheet, is_blank, is_true, numbers, tidy
 from landloom.crowd.reading.questions import choose_question
-from landloom.errors import RatingsError, counted
+from landloom.errors import RatingsError, counted, listing
 from landloom.geodata.tables import column_key, find_column
 
 _PERSON = ("email", "userid")
@@ -33,18 +33,30 @@ def is_export(header: Collection[str]) -> bool:
     return all(find_column(header, names) for names in (["plotid"], ["flagged"], _PERSON))
 
 
-def _questions(sheet: Sheet) -> dict[str, list[str]]:
+def _asked(name: str) -> str:
+    """Either side of 'Question:Answer' may hold colons, but people put a space after theirs."""
+    found = re.match(r"(.+):(?! )", name) or re.match(r"(.+):", name)
+    return found[1] if found else name
+
+
+def _questions(sheet: Sheet, wanted: str | None) -> dict[str, list[str]]:
     """A plot export has a column of percentages for each 'Question:Answer'."""
-    by_plot, questions = not sheet.find(["sampleid"]), dict[str, list[str]]()
-    for name in sheet.frame:
-        if not (_NOT_ASKED.fullmatch(column_key(name)) or re.match("(?i)(pl|smpl)_", name)):
-            questions.setdefault(name.rpartition(":")[0] or name if by_plot else name, []).append(
-                name
-            )
+    names = [
+        name
+        for name in sheet.frame
+        if not (_NOT_ASKED.fullmatch(column_key(name)) or re.match("(?i)(pl|smpl)_", name))
+    ]
+    if sheet.find(["sampleid"]):
+        return {name: [name] for name in names}
+    shares = [name for name in names if ":" in name.rstrip(":")]
+    asked, questions = sorted(map(_asked, shares), key=len), dict[str, list[str]]()
+    for name in shares if shares and not wanted else names:  # the rest are free text
+        question = next((own for own in asked if name.startswith(f"{own}:")), name)
+        questions.setdefault(question, []).append(name)
     return questions
 
 
-def _dominant(sheet: Sheet, columns: list[str], notes: list[str]) -> pd.Series:
+def _dominant(sheet: Sheet, question: str, columns: list[str], notes: list[str]) -> pd.Series:
     shares = np.column_stack([numbers(sheet.frame[name]) for name in columns])
     blank = np.column_stack([is_blank(sheet.frame[name]) for name in columns])
     if (bad := (np.isnan(shares) & ~blank).any(axis=1)).any():
@@ -54,10 +66,10 @@ def _dominant(sheet: Sheet, columns: list[str], notes: list[str]) -> pd.Series:
     split = ((shares == most[:, None]).sum(axis=1) > 1) & (most > 0)
     if split.any():
         notes.append(
-            f"No one class covers most of {counted(int(split.sum()), 'plot')}, which count as "
-            f"maybe: {sheet.where(split)}."
+            f"Took {counted(int(split.sum()), 'plot')} as maybe, where no one class covers most: "
+            f"{sheet.where(split)}."
         )
-    answers = np.array([name.rpartition(":")[2] for name in columns])[shares.argmax(axis=1)]
+    answers = np.array([name[len(question) + 1 :] for name in columns])[shares.argmax(axis=1)]
     return pd.Series(np.where(split, "maybe", np.where(most > 0, answers, "")), sheet.frame.index)
 
 
@@ -71,14 +83,18 @@ def _task_names(sheet: Sheet) -> pd.Series:
     return plots + "/" + samples if samples.groupby(plots).nunique().max() > 1 else plots
 
 
-def export_rows(sheet: Sheet, wanted: str | None, notes: list[str]) -> pd.DataFrame:
-    """Return an export's answers to one question. A flagged plot is 'cannot tell'."""
-    frame, questions = sheet.frame, _questions(sheet)
+def export_rows(sheet: Sheet, wanted: str | None, notes: list[str]) -> tuple[pd.DataFrame, str]:
+    """Return an export's answers to one question, and that. A flagged plot is 'cannot tell'."""
+    frame, questions = sheet.frame, _questions(sheet, wanted)
     question = choose_question(list(questions), wanted, sheet.name)
     columns = questions[question]
-    labels = tidy(frame[question]) if columns == [question] else _dominant(sheet, columns, notes)
+    labels = (
+        tidy(frame[question])
+        if columns == [question]
+        else _dominant(sheet, question, columns, notes)
+    )
     kept = {key: frame[name] for key, aliases in _KEPT.items() if (name := sheet.find(aliases))}
-    return pd.DataFrame(
+    rows = pd.DataFrame(
         {
             "task": _task_names(sheet),
             "person": frame[sheet.find(_PERSON)],
@@ -86,6 +102,21 @@ def export_rows(sheet: Sheet, wanted: str | None, notes: list[str]) -> pd.DataFr
             **kept,
         }
     )
+    return rows, question
+
+
+def compare_questions(asked: list[tuple[str, str]], wanted: str | None, notes: list[str]) -> None:
+    """Pool files, each a name and its question, that differ only if the user chose them."""
+    kinds = {column_key(question): f"'{question[:90]}' in {name}" for name, question in asked[::-1]}
+    if len(kinds) < 2:
+        return
+    shown = listing(reversed(kinds.values()), 6)
+    if not wanted:
+        raise RatingsError(
+            f"The files ask different questions: {shown}. If they mean the same, give a word that "
+            "they share with --column, or name their columns alike."
+        )
+    notes.append(f"Pooled the answers to different questions: {shown}.")
 
 
 def match_places(sheets: list[Sheet], notes: list[str]) -> None:
@@ -111,6 +142,6 @@ def match_places(sheets: list[Sheet], notes: list[str]) -> None:
         known = pd.concat([known, own.assign(task=names)[~same & ~moved]])
     if renamed:
         notes.append(
-            f"{counted(renamed, 'plot')} share an id with another file's but lie elsewhere, so "
-            "they are tasks of their own, named with their file."
+            f"Added the file's name to {counted(renamed, 'plot')} whose id another file uses for "
+            "another place."
         )

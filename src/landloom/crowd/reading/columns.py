@@ -15,8 +15,10 @@ from landloom.geodata.coordinates import parse_number
 from landloom.geodata.long_tables import read_frame
 from landloom.geodata.tables import cell_text, column_key, find_column, is_missing, whole_number
 
-
 _GUARDED = ("'=", "'+", "'-", "'@")  # as `write_table` keeps them from a spreadsheet
+_YES = "true|t|yes|y|1|x|wahr|vrai|verdadero|s[ií]|sim|ja|oui"
+_VALIDATION = re.compile(rf"(?i){_YES}|val(id(at(e|ion))?)?|test(ing)?|h[eo]ld[ _-]?out")
+_TRAINING = re.compile(r"(?i)false|f|no?|0|falsch|faux|falso|nein|non|não|train(ing)?")
 
 
 def _with_ids(words: str, *endings: str) -> list[str]:
@@ -29,6 +31,7 @@ TASK = [
     ),
     *_with_ids("question unit photo picture hit", "no"),
     *"id filename file fid".split(),
+    *(word + ending for word in ("image", "img", "photo", "") for ending in ("url", "path")),
 ]
 PERSON = [
     *_with_ids(
@@ -39,8 +42,8 @@ PERSON = [
     "email",
 ]
 LABEL = (
-    "label answer rating response class classification vote category landcover choice "
-    "classname classcode code output value"
+    "label answer response class classification landcover classname classcode vote category choice "
+    "rating code output value"
 ).split()
 GOLD = "gold goldlabel truth groundtruth truelabel trueclass true expertlabel reference".split()
 OPTIONAL = {
@@ -94,6 +97,10 @@ class Sheet:
             f"{self.name} has no column '{wanted}'. It has {listing(self.frame, 30)}."
         )
 
+    def find_all(self, aliases: Iterable[str]) -> list[str]:
+        """Return every column with a usual name, the most usual first."""
+        return [name for alias in aliases if (name := find_column(self.frame, [alias]))]
+
     def where(self, chosen: Any) -> str:
         """Name some rows for a message."""
         lines = self.frame.index[chosen].unique()
@@ -121,9 +128,44 @@ def is_blank(cells: pd.Series, test: Callable[[str], bool] = is_missing) -> Any:
     return np.array([test(text) for text in texts], bool)[places]
 
 
+def is_unanswered(cells: pd.Series) -> Any:
+    """Return which cells hold no answer; '?' is one."""
+    return is_blank(cells, lambda text: text != "?" and is_missing(text))
+
+
+def as_names(given: Any) -> tuple[str, ...]:
+    """Take one value, several with commas, a list, or None."""
+    if given is None:
+        return ()
+    several = given.split(",") if isinstance(given, str) else given
+    items = several if isinstance(several, Iterable) else [several]
+    return tuple(text for item in items if (text := str(item).strip()))
+
+
+def validation_marks(cells: pd.Series) -> Integers:
+    """Return 0 for each cell that says training or nothing, 1 for validation, and else 2."""
+    places, texts = distinct(cells)
+    marks = [
+        0 if is_missing(t) or _TRAINING.fullmatch(t) else 1 if _VALIDATION.fullmatch(t) else 2
+        for t in texts
+    ]
+    return np.array(marks, np.int8)[places]
+
+
+def is_validation(cells: pd.Series, name: str) -> Any:
+    """Return which cells mark a validation point, and refuse any that may or may not."""
+    if ((marks := validation_marks(cells)) > 1).any():
+        odd = listing(map(repr, tidy(cells)[marks > 1].unique()), 5)
+        raise RatingsError(
+            f"The column 'validation' of {name} has {odd}. "
+            "Write true or false, or validation or training."
+        )
+    return marks == 1
+
+
 def is_true(cells: pd.Series) -> Any:
     """Return which cells say yes."""
-    return tidy(cells).str.fullmatch("(?i)true|t|yes|y|1|x|wahr|vrai|verdadero").to_numpy(bool)
+    return tidy(cells).str.fullmatch(f"(?i){_YES}").to_numpy(bool)
 
 
 def id_key(text: str) -> str:

@@ -1,12 +1,12 @@
 """Bringing any table of ratings to one row for each, under Landloom's names for the columns."""
 
-import re
+from collections import Counter
 from collections.abc import Collection
 from dataclasses import dataclass
+from os.path import commonpath
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
-import numpy as np
 import pandas as pd
 
 from landloom.crowd.reading import collect_earth, zooniverse
@@ -17,33 +17,39 @@ from landloom.crowd.reading.columns import (
     PERSON,
     TASK,
     Sheet,
-    distinct,
+    as_names,
     is_blank,
+    is_unanswered,
     numbers,
 )
-from landloom.crowd.reading.times import read_times
+from landloom.crowd.reading.task_names import choose_task, joined
+from landloom.crowd.reading.times import are_durations, read_times
+from landloom.crowd.reading.wide import wide_rows
 from landloom.errors import RatingsError, counted, listing
-from landloom.geodata.tables import column_key, find_column, is_missing, label_key
-
-_NOBODY = re.compile(
-    r"[xy]|notes?|comments?|remarks?|group|set|stratum|map(class|code)?|consensus|majority|final"
-    r"|expert|model|prediction|geometry|index|unnamed\d+"
-)
+from landloom.geodata.tables import column_key, find_column
 
 
 @dataclass(frozen=True)
 class Columns:
     """The columns that the user named, and the sheet."""
 
-    task: str | None = None
-    person: str | None = None
+    task: tuple[str, ...] = ()
+    person: Any = None
     label: str | None = None
     layer: str | None = None
 
     def fit(self, header: Collection[str]) -> bool:
         """Whether a row names the tasks, and something else."""
-        exported = zooniverse.is_export(header)
-        return exported or bool(find_column(header, [column_key(self.task)] if self.task else TASK))
+        wanted = [column_key(self.task[0])] if self.task else TASK
+        return zooniverse.is_export(header) or bool(find_column(header, wanted))
+
+
+class Sheets(NamedTuple):
+    """Each source's ratings, what the first plain one calls its tasks, and any column of truth."""
+
+    sheets: list[Sheet]
+    task: tuple[str, ...]
+    truth: str | None
 
 
 def usual_names(sheet: Sheet, **main: str | None) -> dict[str, str]:
@@ -57,6 +63,12 @@ def parse_numbers(sheet: Sheet, notes: list[str]) -> Sheet:
     frame = sheet.frame.copy()
     for key in frame.columns.intersection(["time", "start", "end"]):
         frame[key] = read_times(sheet, key, notes)
+    if "time" in frame and "seconds" not in frame and are_durations(frame):
+        notes.append(
+            f"In {sheet.name}, the times are too small for a clock's, and count as seconds."
+        )
+        sheet = Sheet(sheet.frame.rename(columns={"time": "seconds"}), sheet.name)
+        frame = frame.rename(columns={"time": "seconds"})
     for key in frame.columns.intersection(["seconds", "lon", "lat"]):
         frame[key] = numbers(sheet.frame[key])
         unread = frame[key].isna().to_numpy(copy=True)
@@ -66,67 +78,64 @@ def parse_numbers(sheet: Sheet, notes: list[str]) -> Sheet:
     return Sheet(frame, sheet.name)
 
 
-def _people_columns(sheet: Sheet, taken: Collection[str], notes: list[str]) -> list[str]:
-    """A person's column holds labels that other columns hold too, or repeats its own."""
-    others = [name for name in sheet.frame if name not in taken]
-    labels, sizes = {}, {}
-    for name in others:
-        if not _NOBODY.fullmatch(column_key(name)) and column_key(name) not in GOLD:
-            places, texts = distinct(sheet.frame[name])
-            given = [label_key(text) for text in texts if not is_missing(text)]
-            labels[name], sizes[name] = set(given), len(given) / max(len(places), 20)
-    holders = pd.Series([label for own in labels.values() for label in own]).value_counts()
-    people = [
-        name
-        for name, own in labels.items()
-        if own and (holders[list(own)] > 1).mean() >= (0.5 if sizes[name] > 0.5 else 1e-9)
-    ]
-    if len(people) < 2:
-        raise RatingsError(
-            f"{sheet.name} needs the columns 'task', 'person' and 'label', or 'task' and a column "
-            f"for each person. It has {listing(sheet.frame, 20)}. Name them with --task-column, "
-            "--person-column and --column."
+def _file_people(sources: list[Any]) -> list[str]:
+    """Name each source as a person: by its stem or, where stems are alike, with its folder."""
+    paths = {n: Path(s).resolve() for n, s in enumerate(sources) if not isinstance(s, pd.DataFrame)}
+    stems = Counter(path.stem.casefold() for path in paths.values())
+    names = [f"data frame {number}" for number in range(1, len(sources) + 1)]
+    for number, path in paths.items():
+        names[number] = path.stem
+        if stems[path.stem.casefold()] > 1:
+            shared = commonpath([p for p in paths.values() if p.anchor == path.anchor])
+            names[number] = path.relative_to(shared).as_posix()
+    return names
+
+
+def _from_plain(
+    sheet: Sheet, task: list[str], columns: Columns, owner: str | None, notes: list[str]
+) -> pd.DataFrame:
+    """`owner` is the person of a table that names none."""
+    if task[1:]:
+        sheet = Sheet(sheet.frame.assign(**{task[0]: joined(sheet.frame, task)}), sheet.name)
+    is_one = isinstance(columns.person, str) and columns.person in sheet.frame
+    wanted = [columns.person] if is_one else as_names(columns.person)
+    if len(people := [str(sheet.find((), name)) for name in wanted]) > 1:
+        return wide_rows(
+            sheet, usual_names(sheet, task=task[0]), list(dict.fromkeys(people)), notes
         )
-    if rest := [name for name in others if name not in people]:
-        notes.append(f"In {sheet.name}, these columns are not taken as people: {listing(rest)}.")
-    return people
-
-
-def _from_wide(sheet: Sheet, names: dict[str, str], notes: list[str]) -> pd.DataFrame:
-    people, frame = _people_columns(sheet, names, notes), sheet.frame
-    about = frame[list(names)].rename(columns=names).drop(columns="seconds", errors="ignore")
-    parts = []
-    for person in people:
-        answered = ~is_blank(frame[person], lambda text: text != "?" and is_missing(text))
-        places, texts = distinct(frame[person][answered])
-        parts.append(about[answered].assign(person=person, label=np.array(texts, object)[places]))
-    return pd.concat(parts).sort_index(kind="stable")
-
-
-def _from_plain(sheet: Sheet, columns: Columns, alone: bool, notes: list[str]) -> pd.DataFrame:
-    task = sheet.find(TASK, columns.task)
-    person, label = sheet.find(PERSON, columns.person), sheet.find(LABEL, columns.label)
-    names = usual_names(sheet, task=task, person=person, label=label)
-    rest = [name for name in sheet.frame if name not in names]
+    person, label = sheet.find(PERSON, next(iter(people), None)), sheet.find(LABEL, columns.label)
+    names = usual_names(sheet, task=task[0], person=person, label=label)
+    rest = [name for name in sheet.frame if name not in names and name not in task]
     if label and not person and sheet.find(["name"]) in rest:
         names[person := str(sheet.find(["name"]))] = "person"
     if person and not label and len(rest) == 1:
         names[label := rest[0]] = "label"
     if not label and not person:
-        return _from_wide(sheet, names, notes)
-    if not label or (not person and alone):
+        return wide_rows(
+            sheet, names | {name: name for name in task if name not in names}, (), notes
+        )
+    if not label or not (person or owner):
         lacking, option = ("people", "--person-column") if label else ("labels", "--column")
         raise RatingsError(
             f"{sheet.name} has no column of {lacking} under a usual name. It has "
-            f"{listing(sheet.frame, 20)}. Name one with {option}."
+            f"{listing(sheet.frame, 20)}. Name one with {option}"
+            f"{', or list a column for each person' if label else ''}."
+        )
+    rivals = [f"'{name}'" for name in sheet.find_all(LABEL) if name in rest and name != label]
+    if rivals and not columns.label and column_key(label) != "label":
+        notes.append(
+            f"In {sheet.name}, the labels are in '{label}', not {listing(rivals)}. "
+            "--column chooses."
         )
     spare = [name for name in sheet.frame if name not in names and name in names.values()]
     rows = sheet.frame.drop(columns=spare).rename(columns=names)
-    return rows if person else rows.assign(person=Path(sheet.name).stem)
+    if not person and owner != Path(sheet.name).stem:
+        notes.append(f"The ratings of {owner} are taken as one person's, apart from the others'.")
+    return rows if person else rows.assign(person=owner)
 
 
 def _answered(sheet: Sheet, notes: list[str]) -> Sheet:
-    blank = is_blank(sheet.frame["label"], lambda text: text != "?" and is_missing(text))
+    blank = is_unanswered(sheet.frame["label"])
     if blank.any():
         notes.append(
             f"Left out {counted(int(blank.sum()), 'row')} with no answer: {sheet.where(blank)}."
@@ -134,20 +143,27 @@ def _answered(sheet: Sheet, notes: list[str]) -> Sheet:
     return Sheet(sheet.frame[~blank], sheet.name) if blank.any() else sheet
 
 
-def read_sheets(sources: list[Any], columns: Columns, notes: list[str]) -> list[Sheet]:
+def read_sheets(sources: list[Any], columns: Columns, notes: list[str]) -> Sheets:
     """Return each source with the columns `task`, `person` and `label`, and any others it has."""
-    sheets, exports = [], []
-    needs = f"a column '{columns.task or 'task'}', and the people's labels"
-    for source in sources:
+    sheets, exports, questions = [], [], []
+    named, truth = columns.task, None
+    needs = f"a column '{(*columns.task, 'task')[0]}', and the people's labels"
+    for source, owner in zip(sources, _file_people(sources), strict=True):
         given = Sheet.read(source, columns.fit, needs, columns.layer)
         header = list(given.frame.columns)
         if zooniverse.is_export(header):
             rows = zooniverse.export_rows(given, columns.label, notes)
         elif collect_earth.is_export(header):
-            rows = collect_earth.export_rows(given, columns.label, notes)
+            rows, question = collect_earth.export_rows(given, columns.label, notes)
+            questions.append((given.name, question))
         else:
-            rows = _from_plain(given, columns, len(sources) == 1, notes)
+            task = [str(given.find((), name)) for name in columns.task]
+            task = task or [choose_task(given, (*as_names(columns.person), None)[0], notes)]
+            rows = _from_plain(given, task, columns, owner if sources[1:] else None, notes)
+            named, known = named or tuple(task), given.find(GOLD)
+            truth = truth or (known if known != columns.label else None)
         sheets.append(parse_numbers(_answered(Sheet(rows, given.name), notes), notes))
         exports += sheets[-1:] * collect_earth.is_export(header)
+    collect_earth.compare_questions(questions, columns.label, notes)
     collect_earth.match_places(exports, notes)
-    return sheets
+    return Sheets(sheets, named, truth)

@@ -12,6 +12,7 @@ from landloom.crowd.reading.columns import Sheet, is_blank, numbers
 
 _DAY_OR_MONTH = r"(\d\d?)([-/.])(\d\d?)[-/.](?:\d\d){1,2}\b"
 _EXCEL_DAYS, _EXCEL_EPOCH = (20_000, 80_000), 25_569
+_LONGEST_RATING = 600  # seconds
 
 
 def _seconds(stamps: pd.Series) -> Floats:
@@ -53,6 +54,17 @@ def _from_text(cells: pd.Series) -> Floats | None:
         return times
     one, other = (np.argsort(t, kind="stable") for t in (times, _parsed(cells, day_first=True)))
     return times if np.array_equal(one, other) else None
+
+
+def are_durations(frame: pd.DataFrame) -> bool:
+    """Whether the `time` of some ratings is small, and goes down about as often as up."""
+    times = frame["time"]
+    if times.isna().all() or not 0 <= times.median() <= _LONGEST_RATING:
+        return False
+    steps = (times.groupby(frame["person"].to_numpy()) if "person" in frame else times).diff()
+    return bool(
+        (steps <= 0).sum() > steps.count() / 4 and (steps < 0).sum() >= (steps > 0).sum() / 4
+    )
 
 
 def read_times(sheet: Sheet, column: str, notes: list[str]) -> Floats:
