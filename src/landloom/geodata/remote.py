@@ -3,9 +3,9 @@
 import json
 import re
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import suppress
 from datetime import datetime
-from functools import cache
 from threading import Lock
 from typing import Any, TypeVar
 from urllib.parse import parse_qs, urlsplit
@@ -36,44 +36,82 @@ def is_remote(path: object) -> bool:
 
 
 def without_secrets(text: str) -> str:
-    """Return text without the queries of its addresses, which may hold a token."""
-    return re.sub(r"(https?://[^\s?'\"]+)\?[^\s'\"]*", r"\1", text)
+    """Return text without the passwords and queries of its addresses, which may hold a token."""
+    text = re.sub(r"(https?://)[^\s/@]+@", r"\1", text)
+    text = re.sub(r"(https?://[^\s?'\"]+)\?[^\s'\"]*", r"\1", text)
+    return re.sub(r"\?[\w.%-]+=[^\s'\"]*", "", text)  # GDAL also quotes a name with no host
 
 
 def retries() -> Any:
     """Return the rule for trying a request again. A search is a POST, but changes nothing."""
     from urllib3 import Retry
 
-    statuses = (429, 500, 502, 503, 504)
-    return Retry(
-        len(PAUSES), backoff_factor=5 * PAUSES[0], status_forcelist=statuses, allowed_methods=None
+    class Bounded(Retry):
+        def parse_retry_after(self, retry_after: str) -> float:
+            return min(super().parse_retry_after(retry_after), TIMEOUT)
+
+    return Bounded(
+        len(PAUSES),
+        backoff_factor=5 * PAUSES[0],
+        status_forcelist=(429, 500, 502, 503, 504),
+        allowed_methods=None,
+        raise_on_status=False,
     )
 
 
-@cache
-def _session() -> Any:
-    import requests
+def _causes(error: BaseException | None) -> Iterator[BaseException]:
+    while error:
+        yield error
+        error = error.__cause__ or error.__context__
 
-    session = requests.Session()
-    for scheme in ("http://", "https://"):
-        session.mount(scheme, requests.adapters.HTTPAdapter(max_retries=retries()))
-    return session
+
+def why_failed(error: BaseException) -> str:
+    """Return the first cause of a failed request, such as 'Connection refused'."""
+    *_, first = _causes(error)
+    return without_secrets(getattr(first, "strerror", None) or str(first))
+
+
+def whole(request: Callable[[], T]) -> T:
+    """Repeat a request whose reply is cut short; `retries` covers it only up to its headers."""
+    from requests.exceptions import ChunkedEncodingError
+
+    for pause in PAUSES:
+        try:
+            return request()
+        except Exception as error:
+            if not any(isinstance(cause, ChunkedEncodingError) for cause in _causes(error)):
+                raise
+            time.sleep(pause)
+    return request()
 
 
 def download(address: str) -> bytes:
     """Return a small document."""
-    try:
-        with _session().get(address, timeout=TIMEOUT, stream=True) as reply:
-            reply.raise_for_status()
+    import requests
+
+    def attempt() -> bytes:
+        with session.get(address, timeout=TIMEOUT, stream=True) as reply:
+            if not reply.ok:
+                raise NetworkError(f"{name} cannot be read (HTTP {reply.status_code}).")
             content = bytearray()
             for part in reply.iter_content(1 << 16):
-                if len(content := content + part) > _MOST_BYTES:
-                    raise NetworkError(
-                        f"{without_secrets(address)} is over {_MOST_BYTES >> 20} MB."
-                    )
+                content += part
+                if len(content) > _MOST_BYTES:
+                    raise NetworkError(f"{name} is over {_MOST_BYTES >> 20} MB.")
             return bytes(content)
-    except OSError as error:  # those of requests are
-        raise NetworkError(without_secrets(f"{address} cannot be read: {error}")) from error
+
+    name = without_secrets(address)
+    with requests.Session() as session:
+        for scheme in ("http://", "https://"):
+            session.mount(scheme, requests.adapters.HTTPAdapter(max_retries=retries()))
+        try:
+            return whole(attempt)
+        except OSError as error:  # those of requests are
+            raise NetworkError(f"{name} cannot be read ({why_failed(error)}).") from None
+
+
+class _NoTokenError(NetworkError):
+    """Asking for it has been repeated already."""
 
 
 def _token(service: str) -> str:
@@ -81,12 +119,12 @@ def _token(service: str) -> str:
         if _tokens.get(service, ("", 0))[1] < time.time() + _RENEW_WITHIN:
             try:
                 reply = json.loads(download(service))
-                _tokens[service] = (
-                    reply["token"],
-                    datetime.fromisoformat(reply["msft:expiry"]).timestamp(),
-                )
-            except (ValueError, LookupError, TypeError) as error:
-                raise NetworkError(f"{service} did not give a token.") from error
+                expiry = datetime.fromisoformat(reply["msft:expiry"]).timestamp()
+                _tokens[service] = str(reply["token"]), expiry
+            except NetworkError as error:
+                raise _NoTokenError(f"There is no token to sign with: {error}") from None
+            except (ValueError, LookupError, TypeError):
+                raise _NoTokenError(f"{without_secrets(service)} did not give a token.") from None
         return _tokens[service][0]
 
 
@@ -100,17 +138,35 @@ def gdal_path(path: str, tokens: str | None = None) -> str:
     return f"/vsicurl/{path}"
 
 
+def _is_final(error: NetworkError, signed: bool) -> bool:
+    """Whether trying again is of no use. A refusal may only mean that a token has expired."""
+    status = "404|410" if signed else "40[0-7]|410"
+    refused = re.search(rf"code\W+({status})\b", str(error))
+    return bool(refused) or isinstance(error, _NoTokenError)
+
+
+def _check_ranges(path: str, tokens: str | None) -> None:
+    """GDAL calls a file of a server that ignores ranges no raster."""
+    import requests
+
+    address, part = gdal_path(path, tokens).removeprefix("/vsicurl/"), {"Range": "bytes=0-0"}
+    with suppress(OSError), requests.get(address, headers=part, timeout=TIMEOUT, stream=True) as r:
+        if r.status_code == 200 and r.headers.get("Content-Length") != "0":
+            raise NetworkError(
+                f"{without_secrets(path)} cannot be read: its server answers no range requests."
+            )
+
+
 def retrying(work: Callable[[], T], path: str, tokens: str | None = None) -> T:
-    """Run work on a file. If it is remote and fails, forget its token and cache, and try again."""
+    """Run work on a file. If it is remote and fails, forget its token, and try again."""
     for pause in PAUSES if is_remote(path) else ():
         try:
             return work()
         except NetworkError as error:
-            if re.search(
-                r"\b(404|410)\b" if tokens else r"\b4(0[0-7]|10)\b",
-                str(error).replace(without_secrets(path), ""),
-            ):
+            if _is_final(error, bool(tokens)):
                 raise
+            if "not recognized as" in str(error):
+                _check_ranges(path, tokens)
             with _signing:
                 _tokens.pop(tokens or "", None)
             time.sleep(pause)

@@ -1,5 +1,8 @@
 """A product's files, in a folder or an archive. Nothing is unpacked, so nothing lands elsewhere."""
 
+import gzip
+import os
+import stat
 import tarfile
 import zipfile
 import zlib
@@ -39,8 +42,20 @@ def _opened(path: Path) -> Iterator[Any]:
             else tarfile.open(path) as archive
         ):
             yield archive
-    except (zipfile.BadZipFile, tarfile.TarError, EOFError, zlib.error, RuntimeError) as error:
+    except (
+        zipfile.BadZipFile,
+        tarfile.TarError,
+        EOFError,
+        zlib.error,
+        gzip.BadGzipFile,
+        RuntimeError,
+    ) as error:
         raise ImageryError(f"{path} is damaged or truncated. Download it again.") from error
+
+
+def _has_end(archive: Any) -> bool:
+    archive.fileobj.seek(archive.offset)
+    return bool(archive.fileobj.read(tarfile.BLOCKSIZE) == bytes(tarfile.BLOCKSIZE))
 
 
 @dataclass(frozen=True)
@@ -59,12 +74,18 @@ class Holder:
     @classmethod
     def archive(cls, path: Path) -> Self:
         """List an archive; one with a link, or a path that leaves it, is refused."""
-        names = []
+        # Or GDAL would leave a file beside a compressed tar.
+        os.environ.setdefault("CPL_VSIL_GZIP_WRITE_PROPERTIES", "NO")
+        names: list[str] = []
         with _opened(path) as archive:
             is_zip = isinstance(archive, zipfile.ZipFile)
             for member in archive.infolist() if is_zip else archive:
                 name = (member.filename if is_zip else member.name).replace("\\", "/")
-                is_link = not is_zip and not (member.isfile() or member.isdir())
+                is_link = (
+                    stat.S_ISLNK(member.external_attr >> 16)
+                    if is_zip
+                    else not (member.isfile() or member.isdir())
+                )
                 if (
                     is_link
                     or name.startswith("/")
@@ -75,6 +96,9 @@ class Holder:
                 if len(names) == MAX_MEMBERS:
                     raise ImageryError(f"{path} holds more than {MAX_MEMBERS:,} files.")
                 names += [] if (member.is_dir() if is_zip else member.isdir()) else [name]
+            # A tar that is cut at a header looks whole, but lacks the zeros that end it.
+            if not is_zip and not _has_end(archive):
+                raise tarfile.ReadError
         return cls(path, tuple(name for name in names if "__MACOSX" not in name))
 
     def read(self, member: str) -> bytes:

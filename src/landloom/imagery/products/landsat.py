@@ -32,6 +32,8 @@ def _groups(content: bytes, form: str) -> Groups:
         return {
             own.tag: {key.tag: key.text for key in own} for own in ElementTree.fromstring(content)
         }
+    if b"END_GROUP = LANDSAT_METADATA_FILE" not in content:
+        raise ValueError("it has no end")
     groups: Groups = defaultdict(dict)
     group = ""
     for key, value in re.findall(r'^\s*(\w+) = "?(.*?)"?\s*$', content.decode(), re.MULTILINE):

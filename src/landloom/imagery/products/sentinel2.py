@@ -67,7 +67,7 @@ def _product(holder: Holder, member: str, root: str, level: str) -> Product:
 
 
 def products_in(holder: Holder) -> list[Product]:
-    """Return the products whose metadata is there. Their offset is the metadata's, never a date's."""
+    """Return the products whose metadata is there. It gives the offset, which no date can."""
     products = []
     for found in filter(None, map(_METADATA.fullmatch, holder.members)):
         with holder.parsing(found[0]):

@@ -14,7 +14,7 @@ import numpy as np
 
 from landloom.errors import ImageryError, OptionError
 from landloom.geodata.rasters import inspect, probe, shown_path
-from landloom.geodata.remote import download, is_remote
+from landloom.geodata.remote import download, is_remote, without_secrets
 from landloom.geodata.tables import read_bytes
 from landloom.imagery.clouds import QA_PIXEL, SCL
 from landloom.imagery.product import SURFACE, TOP, Asset, Product
@@ -31,6 +31,10 @@ SETTLED = "landloom:settled"
 BLOB_HOST = re.compile(r"([a-z0-9]+)\.blob\.core\.windows\.net")
 _NOT_BANDS = {"thumbnail", "overview", "visual", "metadata", "tiles"}
 _DARK, _DARK_SHARE = 800, 0.01
+
+
+class UnknownOffsetError(ImageryError):
+    """A Sentinel-2 item says nothing from which its offset follows."""
 
 
 def _tokens(href: str) -> str | None:
@@ -57,7 +61,9 @@ def _locate(entry: Item, item: Item, base: str) -> str:
     if is_remote(address := urljoin(base, href) if is_remote(base) else href):
         return address
     if is_remote(base) or href.startswith("/vsi") or len(urlsplit(href).scheme) > 1:
-        raise ImageryError(f"{name} points to '{href}', which is no web address or plain file.")
+        raise ImageryError(
+            f"{name} points to '{shown_path(href)}', which is no web address or plain file."
+        )
     return os.path.normpath(Path(base).parent / href)
 
 
@@ -139,7 +145,11 @@ def _sentinel_offset(item: Item, assets: dict[str, Asset], look: bool) -> tuple[
     if applied:
         return 0, "Earth Search has removed the offset already, so the one it declares is not used."
     if not baseline and declared is None and look:
-        raise ImageryError(f"{item['id']} does not state its baseline. Give --offset -0.1 or 0.")
+        raise UnknownOffsetError(
+            f"{item['id']} does not state its baseline. Give --offset -0.1 or 0."
+        )
+    if baseline and applied is None and declared == 0:
+        return 0, f"It declares no offset, unlike baseline {baseline}; --offset -0.1 overrules."
     if applied is None or not look:
         return -0.1 if declared is None else declared, ""
     if any(_is_dark(assets[name]) for name in ("red", "nir", "swir22", "blue") if name in assets):
@@ -166,20 +176,16 @@ def _product(item: Item, base: str, sign: bool, look: bool) -> Product:
             )
             for name, a in assets.items()
         }
-    elif sensor and not is_top:
+    elif sensor and re.search("_L2S[PR]_|c2-?l2", about):  # other Landsat has other scales
         for name, asset in assets.items():
-            scale, offset = (
-                (asset.scale, asset.offset)
-                if asset.scale
-                else KELVIN
-                if name == "thermal"
-                else REFLECTANCE
-            )
+            fixed = KELVIN if name == "thermal" else REFLECTANCE
+            scale, offset = (asset.scale, asset.offset) if asset.scale else fixed
             assets[name] = replace(asset, scale=scale, offset=offset, nodata=0)
     order = list(SENSORS[sensor].bands if sensor else assets)
     kind = next((k for k in masks if masks[k]), None)
     kind = kind or (sensor and not is_top and (SCL if sensor == SENTINEL_2 else QA_PIXEL)) or None
     time = datetime.fromisoformat(properties.get("datetime") or properties["start_datetime"])
+    cover = properties.get("eo:cloud_cover")
     versions = (
         "s2:processing_baseline",
         "s2:generation_time",
@@ -195,7 +201,7 @@ def _product(item: Item, base: str, sign: bool, look: bool) -> Product:
         platform=str(properties.get("platform", "")).lower(),
         time=time.astimezone(UTC) if time.tzinfo else time.replace(tzinfo=UTC),
         version=" ".join(str(properties[key]) for key in versions if key in properties),
-        cloud_cover=properties.get("eo:cloud_cover"),
+        cloud_cover=None if cover is None else float(cover),
         assets={name: assets[name] for name in order if name in assets},
         wavelengths=wavelengths,
         mask=(kind, masks[kind]) if kind else None,
@@ -216,8 +222,9 @@ def item_product(item: Item, base: str, *, look: bool = True) -> Product:
     try:
         return _product(item, base, sign, look)
     except (LookupError, ValueError, TypeError, AttributeError) as error:
+        cause = without_secrets(repr(error))
         raise ImageryError(
-            f"{shown_path(base)} holds an item that is not valid STAC: {error!r}."
+            f"{shown_path(base)} holds an item that is not valid STAC: {cause}."
         ) from error
 
 
