@@ -18,16 +18,21 @@ if TYPE_CHECKING:
     from landloom.geodata.windows import Execution as Execution
     from landloom.imagery import Image as Image
     from landloom.imagery import open_image as open_image
+    from landloom.imagery import open_series as open_series
     from landloom.legend import LandClass as LandClass
     from landloom.legend import Legend as Legend
     from landloom.manifold.vectors import read_vectors as read_vectors
     from landloom.project import Project as Project
     from landloom.workflows.assessing import assess as assess
     from landloom.workflows.classification import classify as classify
+    from landloom.workflows.compositing import composite as composite
     from landloom.workflows.crowds import consensus as consensus
     from landloom.workflows.crowds import volunteers as volunteers
     from landloom.workflows.demonstration import demo as demo
+    from landloom.workflows.describing import info as info
     from landloom.workflows.embedding import embed as embed
+    from landloom.workflows.fetching import fetch as fetch
+    from landloom.workflows.looking import look as look
     from landloom.workflows.measuring import areas as areas
     from landloom.workflows.prediction import predict as predict
     from landloom.workflows.sampling import sample as sample

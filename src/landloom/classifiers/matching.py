@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from landloom.classifiers.model import Model
 from landloom.errors import ModelError, counted, listing
 from landloom.imagery import Image
-from landloom.imagery.names import band_key
+from landloom.imagery.sensors import SENSORS, common_name
 
 _OTHER_SENSOR = 1.4  # times the pixel size
 _OTHER_UNITS = 30  # times the typical value; bytes against reflectance × 10,000 are about 20 to 40
@@ -29,31 +29,60 @@ def match_bands(model: Model, image: Image, *, by_position: bool = False) -> Ima
             raise ModelError(f"The numbers of bands differ. {both} Choose among them with --bands.")
         return image
     # A band that is known only by its position is not the band B1 of some sensor.
-    have = {(band_key(name), name not in image.unnamed) for name in found}
-    missing = [band.name for band in model.bands if (band_key(band.name), band.named) not in have]
-    unnamed = sum(not band.named for band in model.bands)
-    if unnamed and image.unnamed and unnamed != len(image.unnamed):
+    own = [image.find(band.name, model.sensor) for band in model.bands]
+    pairs = zip(model.bands, own, strict=True)
+    missing = [
+        band.name for band, name in pairs if not name or band.named == (name in image.unnamed)
+    ]
+    unnamed, loose = sum(not band.named for band in model.bands), image.unnamed & set(found)
+    if unnamed and loose and unnamed != len(loose):
         raise ModelError(
             f"The model was trained on {counted(unnamed, 'unnamed band')}, but the image has "
-            f"{len(image.unnamed)}. {both} Choose among them with --bands."
+            f"{len(loose)}. {both} Choose among them with --bands."
+        )
+    sensors = [SENSORS[key].title for key in (model.sensor, image.product.sensor) if key]
+    if missing and len(set(sensors)) == 2:
+        shared = [
+            common_name(b.name, model.sensor)
+            for b in model.bands
+            if b.name not in missing and image.product.wavelength(common_name(b.name, model.sensor))
+        ]
+        raise ModelError(
+            f"The model is of {sensors[0]}, and {sensors[1]} has no {listing(missing)}. "
+            f"For a model of both, train with --bands {','.join(shared)}."
         )
     if missing:
         remedy = " If they are the same bands in the same order, add --by-position."
         raise ModelError(
             f"The image lacks {listing(missing)}. {both}{remedy * (len(found) == len(wanted))}"
         )
-    extra = [name for name in found if band_key(name) not in set(map(band_key, wanted))]
-    if not extra:
-        return image.select(wanted)
+    matched, extra = image.select(list(map(str, own))), [name for name in found if name not in own]
+    notes = [f"The model does not use {listing(extra)}."] if extra else []
     metres = image.grid.pixel_metres()
-    if not 1 / _OTHER_SENSOR < metres / model.pixel_metres < _OTHER_SENSOR:
+    if len(set(sensors)) == 2:
+        notes.append(
+            f"The model is of {sensors[0]}, whose bands differ a little from those of {sensors[1]}."
+        )
+    elif (
+        extra
+        and len(sensors) < 2
+        and not 1 / _OTHER_SENSOR < metres / model.pixel_metres < _OTHER_SENSOR
+    ):
         raise ModelError(
             f"The image seems to come from another sensor, whose bands of the same names are other "
             f"colours: it also has {listing(extra)}, and pixels of {metres:.3g} m instead of "
             f"{model.pixel_metres:.3g} m. If they are the same, add --bands {','.join(wanted)}."
         )
-    note = f"The model does not use {listing(extra)}."
-    return replace(image.select(wanted), notes=(*image.notes, note))
+    return replace(matched, notes=(*image.notes, *notes))
+
+
+def check_quantity(model: Model, image: Image) -> None:
+    """Refuse an image that is known to hold something else than the training image did."""
+    if model.quantity and image.product.quantity not in (None, model.quantity):
+        raise ModelError(
+            f"The model was trained on {model.quantity}, but the image holds "
+            f"{image.product.quantity}. Train on the same kind, or add --any-units."
+        )
 
 
 def check_units(model: Model, sample: NDArray[Any]) -> None:
@@ -67,6 +96,7 @@ def check_units(model: Model, sample: NDArray[Any]) -> None:
         band = np.flatnonzero(comparable)[np.abs(ratios).argmax()]
         raise ModelError(
             f"The image is in other units than the model's: {model.bands[band].name} is about "
-            f"{found[band]:.4g} here, and was about {trained[band]:.4g} in training. Rescale the "
-            "image or train on it. If the scene really is that different, add --any-units."
+            f"{found[band]:.4g} here, and was about {trained[band]:.4g} in training. Give --scale "
+            "and --offset for the plain files, in training or here. "
+            "If the scene really is that different, add --any-units."
         )

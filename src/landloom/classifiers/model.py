@@ -17,6 +17,7 @@ from landloom.classifiers.trees import Trees
 from landloom.errors import LegendError, ModelError, listing
 from landloom.geodata.outputs import Outputs
 from landloom.geodata.rasters import StrPath
+from landloom.imagery.sensors import sensor_named
 from landloom.legend import Legend
 
 FORMAT_VERSION = 1
@@ -56,6 +57,9 @@ class Model:
         bands: What it reads, in the rule's order.
         pixel_metres: The training image's pixel size.
         training: Where it came from: settings, labels, `dates`, `footprint`, `pixels`, `notes`.
+        features: How the computed bands are made.
+        sensor: The training image's, if it is known.
+        quantity: What its values were, if that is known.
     """
 
     method: str
@@ -65,6 +69,9 @@ class Model:
     bands: tuple[ModelBand, ...]
     pixel_metres: float
     training: dict[str, Any]
+    features: tuple[str, ...] = ()
+    sensor: str | None = None
+    quantity: str | None = None
 
     def __post_init__(self) -> None:
         if self.rule.shape != (len(self.codes), len(self.bands)):
@@ -107,6 +114,9 @@ class Model:
             "bands": [vars(band) for band in self.bands],
             "pixel_metres": self.pixel_metres,
             "training": self.training,
+            "features": self.features,
+            "sensor": self.sensor,
+            "quantity": self.quantity,
         }
         with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
             archive.writestr(_HEADER, json.dumps(header, indent=1))
@@ -153,4 +163,7 @@ def _read(archive: zipfile.ZipFile, source: StrPath) -> Model:
         ),
         pixel_metres=float(header["pixel_metres"]),
         training=dict(header["training"]),
+        features=tuple(map(str, header["features"])),
+        sensor=header["sensor"] and sensor_named(header["sensor"]),
+        quantity=header["quantity"] and str(header["quantity"]),
     )

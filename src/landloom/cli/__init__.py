@@ -12,7 +12,7 @@ from typing import Annotated, NoReturn
 import typer
 
 from landloom import __version__
-from landloom.cli import accuracy, crowd, exploring, fetching, looking, mapping
+from landloom.cli import accuracy, crowd, exploring, fetching, imagery, looking, mapping
 from landloom.errors import LandloomError
 
 app = typer.Typer(
@@ -27,6 +27,7 @@ for command in (
     *(accuracy.areas, accuracy.sample, accuracy.assess, mapping.legend, exploring.embed),
     *(exploring.init, exploring.add, exploring.serve, exploring.export),
     *(crowd.consensus, crowd.volunteers, crowd.simulate),
+    *(imagery.info, imagery.composite),
     *fetching.COMMANDS,
     *looking.COMMANDS,
 ):

@@ -47,6 +47,7 @@ def _report(facts: dict[str, Any], lines: list[str], as_json: bool) -> None:
     print(json.dumps(facts, default=str) if as_json else "\n".join(lines))
 
 
+@o.reads_imagery
 def embed(
     source: Annotated[list[str], Argument(metavar="SOURCE...", help=_SOURCE)],
     output: Annotated[Path, o.valued("VECTORS.parquet", "The file to write.", "--output", "-o")],
@@ -57,17 +58,17 @@ def embed(
     ] = None,
     size: Size = None,
     kind: Kind = None,
-    bands: o.Bands = None,
     rgb: Rgb = None,
     epochs: Epochs = 30,
     scaling: Scaling = "unit",
     workers: o.Workers = None,
     overwrite: o.Overwrite = False,
     as_json: o.Json = False,
+    **reading: Any,
 ) -> None:
     """Give each patch a vector. After an interruption, the same command goes on."""
     options: dict[str, Any] = {"encoder": encoder, "vectors": vectors, "like": like, "size": size}
-    options |= {"kind": kind, "bands": o.names(bands), "rgb": o.names(rgb), "epochs": epochs}
+    options |= {"kind": kind, "rgb": o.names(rgb), "epochs": epochs} | reading
     result = landloom.embed(
         source,
         output,

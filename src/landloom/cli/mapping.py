@@ -2,7 +2,7 @@
 
 import json
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -11,20 +11,6 @@ from landloom.cli import options as o
 from landloom.cli.exploring import open_app
 from landloom.cli.present import print_table, show
 from landloom.cli.present_accuracy import show_assessment
-
-
-def _image(
-    paths: list[str],
-    bands: str | None,
-    nodata: str | None,
-    date: str | None,
-    mosaic: bool,
-    *exclude: Path,
-) -> "landloom.Image":
-    empty, names = o.nodata_value(nodata), o.names(bands)
-    return landloom.open_image(
-        paths, bands=names, nodata=empty, date=date, mosaic=mosaic, exclude=exclude
-    )
 
 
 def demo(
@@ -59,6 +45,7 @@ def demo(
         open_app(folder)
 
 
+@o.reads_imagery
 def classify(
     images: o.Images,
     labels: o.Labels,
@@ -77,19 +64,15 @@ def classify(
     max_pixels: o.MaxPixels = 100_000,
     layer: o.Layer = None,
     labels_crs: o.LabelsCrs = None,
-    bands: o.Bands = None,
-    nodata: o.Nodata = None,
-    date: o.Date = None,
-    mosaic: o.Mosaic = False,
     workers: o.Workers = None,
     overwrite: o.Overwrite = False,
     as_json: o.Json = False,
+    **reading: Any,
 ) -> None:
     """Train on labelled places, and map the same imagery."""
-    image = _image(images, bands, nodata, date, mosaic, labels)
     places = landloom.read_labels(labels, column=column, layer=layer, crs=labels_crs)
     result = landloom.classify(
-        image,
+        images,
         places,
         output,
         legend=legend,
@@ -105,6 +88,7 @@ def classify(
         save_model=save_model,
         overwrite=overwrite,
         execution=o.execution(workers),
+        **reading,
     )
     files = {"map": output, "confidence": confidence, "probabilities": probabilities}
     show(
@@ -116,6 +100,7 @@ def classify(
     )
 
 
+@o.reads_imagery
 def train(
     images: o.Images,
     labels: o.Labels,
@@ -130,17 +115,14 @@ def train(
     max_pixels: o.MaxPixels = 100_000,
     layer: o.Layer = None,
     labels_crs: o.LabelsCrs = None,
-    bands: o.Bands = None,
-    nodata: o.Nodata = None,
-    date: o.Date = None,
-    mosaic: o.Mosaic = False,
     workers: o.Workers = None,
     overwrite: o.Overwrite = False,
     as_json: o.Json = False,
+    **reading: Any,
 ) -> None:
     """Train on labelled places, and save the model."""
     model = landloom.train(
-        _image(images, bands, nodata, date, mosaic, labels),
+        images,
         landloom.read_labels(labels, column=column, layer=layer, crs=labels_crs),
         output,
         legend=legend,
@@ -152,10 +134,12 @@ def train(
         report=report,
         overwrite=overwrite,
         execution=o.execution(workers),
+        **reading,
     )
     show(model, None, {"model": output, "report": report}, trained=True, as_json=as_json)
 
 
+@o.reads_for_model
 def predict(
     images: o.Images,
     model: o.ModelInput,
@@ -169,17 +153,14 @@ def predict(
     any_units: Annotated[
         bool, typer.Option("--any-units", help="Accept values far from the training's scale.")
     ] = False,
-    bands: o.Bands = None,
-    nodata: o.Nodata = None,
-    date: o.Date = None,
-    mosaic: o.Mosaic = False,
     workers: o.Workers = None,
     overwrite: o.Overwrite = False,
     as_json: o.Json = False,
+    **reading: Any,
 ) -> None:
     """Map imagery with a saved model."""
     result = landloom.predict(
-        _image(images, bands, nodata, date, mosaic),
+        images,
         model,
         output,
         area=area,
@@ -189,6 +170,7 @@ def predict(
         any_units=any_units,
         overwrite=overwrite,
         execution=o.execution(workers),
+        **reading,
     )
     files = {"map": output, "confidence": confidence, "probabilities": probabilities}
     show(result.model, result, files, trained=False, as_json=as_json)

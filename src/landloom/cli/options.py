@@ -1,5 +1,8 @@
 """Options that several commands share."""
 
+import inspect
+from collections.abc import Callable
+from functools import partial, wraps
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -16,7 +19,10 @@ def valued(kind: str, text: str, *names: str) -> Any:
 
 Images = Annotated[
     list[str],
-    Argument(metavar="IMAGE...", help="A multi-band file, a file per band, tiles, or a folder."),
+    Argument(
+        metavar="IMAGE...",
+        help="A product, a multi-band file, a file per band, tiles, a folder or a URL.",
+    ),
 ]
 Bands = Annotated[str | None, valued("NAMES", "Use only these bands, such as B02,B03,B04.")]
 Nodata = Annotated[
@@ -78,3 +84,57 @@ def nodata_value(text: str | None) -> Any:
 def execution(workers: int | None) -> "landloom.Execution":
     """Parse `--workers`."""
     return landloom.Execution() if workers is None else landloom.Execution(workers=workers)
+
+
+_READING: dict[str, Any] = {
+    "bands": Bands,
+    "period": Annotated[str | None, valued("DATES", "Use only 2021, or 2021-06/2021-08.")],
+    "mask": Annotated[
+        str | None,
+        valued("NAMES", "What to mask; also snow, dark, or none. [default: cloud,shadow,cirrus]"),
+    ],
+    "widen": Annotated[float | None, valued("METRES", "Widen the cloud mask.")],
+    "sensor": Annotated[str | None, valued("NAME", "Of loose files: sentinel-2, landsat-7, ...")],
+    "band_names": Annotated[str | None, valued("NAMES", "Rename all the bands of loose files.")],
+    "scale": Annotated[float | None, valued("X", "True values are stored * scale + offset.")],
+    "offset": Annotated[float | None, valued("X", "Such as -0.1 or 0, whatever the files say.")],
+    "nodata": Nodata,
+    "date": Date,
+    "timeline": Annotated[Path | None, valued("FILE", "The date of each band, or of each scene.")],
+    "mosaic": Mosaic,
+}
+_RASTERS: dict[str, Any] = {
+    "dem": Annotated[str | None, valued("FILE", "An elevation model, for terrain.")],
+    "rasters": Annotated[
+        list[str] | None, valued("NAME=FILE", "Another raster to add as a band.", "--raster")
+    ],
+}
+_FEATURES = Annotated[
+    list[str] | None,
+    valued("NAMES", "Add ndvi and other indices, terrain, texture, pca:3, stats, or x=red/nir."),
+]
+
+
+def _with_options(options: dict[str, Any], command: Callable[..., None]) -> Callable[..., None]:
+    """Give a command some options, of which those that are set arrive in its `**reading`."""
+
+    @wraps(command)
+    def run(**given: Any) -> None:
+        parsers: dict[str, Any] = {"bands": names, "band_names": names, "nodata": nodata_value}
+        reading = {key: parsers.get(key, lambda value: value)(given.pop(key)) for key in options}
+        command(**given, **{k: v for k, v in reading.items() if v is not None and v is not False})
+
+    signature, keyword = inspect.signature(command), inspect.Parameter.KEYWORD_ONLY
+    added = [
+        inspect.Parameter(key, keyword, default=False if kind is Mosaic else None, annotation=kind)
+        for key, kind in options.items()
+    ]
+    parameters = [*signature.parameters.values()][:-1] + added
+    run.__signature__ = signature.replace(parameters=parameters)  # type: ignore[attr-defined]
+    run.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
+    return run
+
+
+reads_series = partial(_with_options, _READING)
+reads_for_model = partial(_with_options, _RASTERS | _READING)
+reads_imagery = partial(_with_options, {"features": _FEATURES} | _RASTERS | _READING)

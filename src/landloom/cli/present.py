@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from landloom.workflows.prediction import MapResult
 
 
-_WORDS = ("Class", "Colour", "Stratum", "Person", "Flags")
+_WORDS = ("Class", "Colour", "Stratum", "Person", "Flags", "Band", "Also called", "Image")
 
 
 def print_table(columns: Mapping[str, Sequence[str]]) -> None:

@@ -15,7 +15,7 @@ from rasterio.enums import Resampling
 from landloom.geodata.grid import Grid
 from landloom.geodata.rasters import GDAL_ERRORS, root_cause
 
-_TILE = 512
+TILE = 512
 _LARGEST_PLAIN_DRAFT = 1 << 29
 
 
@@ -41,7 +41,7 @@ def _writing(path: Path, named: Path, grid: Grid, **profile: Any) -> Iterator[An
         "width": grid.width,
         "height": grid.height,
     }
-    profile |= {"tiled": True, "blockxsize": _TILE, "blockysize": _TILE, "bigtiff": "IF_SAFER"}
+    profile |= {"tiled": True, "blockxsize": TILE, "blockysize": TILE, "bigtiff": "IF_SAFER"}
     profile |= {"photometric": "MINISBLACK"} if profile["count"] > 1 else {}
     with _as_disk_failure(named):
         with rasterio.open(path, "w", driver="GTiff", **place, **profile) as dataset:
@@ -67,7 +67,7 @@ def write_tiled(
     packing |= {} if np.dtype(dtype).kind == "f" else {"predictor": 2}
     with _writing(path, path, grid, count=count, dtype=dtype, nodata=nodata, **packing) as dataset:
         yield dataset
-        levels = math.ceil(math.log2(max(grid.width, grid.height) / _TILE))
+        levels = math.ceil(math.log2(max(grid.width, grid.height) / TILE))
         with rasterio.Env(ZLEVEL_OVERVIEW=1, GDAL_NUM_THREADS=workers):
             dataset.build_overviews([2 << level for level in range(1, levels)], Resampling.nearest)
 
@@ -94,7 +94,7 @@ def write_cog(
                 driver="COG",
                 compress="DEFLATE",
                 level=1,  # six times faster than the default on class maps, and a fifth larger
-                blocksize=_TILE,
+                blocksize=TILE,
                 resampling="NEAREST",
                 copy_src_mdd="YES",
                 bigtiff="IF_SAFER",

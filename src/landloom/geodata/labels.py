@@ -1,6 +1,8 @@
 """Reading labelled places: shapes with a class each, or a raster of class codes."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from datetime import date
+from itertools import compress
 from pathlib import Path
 from typing import Any, TypeAlias
 
@@ -12,7 +14,7 @@ from landloom.errors import ImageryError, LabelError, counted, listing
 from landloom.geodata.class_column import Label, read_class_column
 from landloom.geodata.maps import read_records
 from landloom.geodata.rasters import Raster, StrPath, open_raster
-from landloom.geodata.tables import TABLE_SUFFIXES
+from landloom.geodata.tables import TABLE_SUFFIXES, find_column
 from landloom.geodata.vectors import Features, read_features
 from landloom.legend import MAX_CLASSES, Legend
 
@@ -115,3 +117,26 @@ def _classed(features: Features, wanted: str | None, path: Path | None) -> Shape
     ]
     name = None if path is None else str(path)
     return ShapeLabels(features.keep(usable), labels, column.names, column.name, notes, name)
+
+
+def of_period(labels: ShapeLabels, start: date, end: date) -> ShapeLabels:
+    """Keep the labels that hold for most of a period, if they say from when to when they do."""
+    table = labels.features.attributes
+    names = [find_column(table, own) for own in (["from", "startdate"], ["to", "enddate"])]
+    if not all(names):
+        return labels
+    first, last = (
+        pd.to_datetime(table[n].astype(str).str[:10], "coerce", format="ISO8601") for n in names
+    )
+    shared = last.clip(upper=pd.Timestamp(end)) - first.clip(lower=pd.Timestamp(start))
+    other = (2 * shared < (last - first).clip(upper=pd.Timedelta(end - start))).to_numpy()
+    if other.all():
+        raise LabelError(
+            f"No label of {labels.features.name} is of {start} to {end}, "
+            f"by '{names[0]}' and '{names[1]}'."
+        )
+    notes = [f"Left out {counted(int(other.sum()), 'label')} of other periods."] * int(other.any())
+    kept = list(compress(labels.labels, ~other))
+    return replace(
+        labels, features=labels.features.keep(~other), labels=kept, notes=labels.notes + notes
+    )

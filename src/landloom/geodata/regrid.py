@@ -47,7 +47,7 @@ def _has_data(values: NDArray[Any], bands: tuple[RasterBand, ...], each: bool) -
 
 
 def read_pixels(dataset: Any, raster: Raster, window: Window, *, each: bool = False) -> Pixels:
-    """Read a window of an open dataset as it is stored; its valid pixels are all bands' or each's."""
+    """Read a window of an open dataset as it is stored, with all bands' validity or each's."""
     if len({band.dtype for band in raster.bands}) == 1:
         values = dataset.read([band.index for band in raster.bands], window=window)
     else:

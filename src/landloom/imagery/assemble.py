@@ -1,10 +1,9 @@
 """Making one image of many files: one footprint stacks, adjacent ones mosaic."""
 
-import os
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
-from pathlib import Path
-from typing import Literal
+from functools import partial
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,13 +11,13 @@ from rasterio.windows import union
 
 from landloom.errors import ImageryError, OptionError, listing
 from landloom.geodata.grid import Grid
-from landloom.geodata.rasters import Raster, StrPath, open_raster, with_nodata
-from landloom.imagery.folders import imagery_in
+from landloom.geodata.maps import read_records
+from landloom.geodata.rasters import Raster, inspect
+from landloom.imagery.embeddings import ALPHAEARTH, embedding_of, unpacked
 from landloom.imagery.image import Image
 from landloom.imagery.layers import Layer
-from landloom.imagery.names import band_key, capture_dates, name_bands, parse_dates
+from landloom.imagery.names import band_key, capture_dates, name_bands
 
-ImageSource = Image | StrPath | Iterable[StrPath]
 Boxes = NDArray[np.float64]
 
 MAX_FILES = 10_000
@@ -28,71 +27,36 @@ _ADJACENT = 0.4  # of the smaller footprint; neighbouring Sentinel-2 tiles share
 _LEAST_FILL = 0.02  # of the mosaic's extent
 
 
-def open_image(
-    source: ImageSource,
-    *,
-    bands: Sequence[str] | None = None,
-    nodata: float | Literal["none"] | None = None,
-    date: str | None = None,
-    mosaic: bool = False,
-    exclude: Collection[StrPath] = (),
-) -> Image:
-    """Assemble an image on the finest grid among its files. Almost no pixels are read.
+class Described(NamedTuple):
+    """A file, the days that it names, the embedding that it holds, and Landloom's own records."""
 
-    Args:
-        source: A raster, a folder of them, or several of either.
-        bands: Keep only these, in this order.
-        nodata: The value of empty pixels in files that declare none. By default, a pixel of such
-            files is empty when it is zero in all of three or more bands; 'none' turns that off.
-        date: When it was captured, such as '2021-07-08', if the files do not say.
-        mosaic: Join files with the same bands however much they overlap; earlier ones lie on top.
-        exclude: Files in a folder that are not part of the image.
-    """
-    if isinstance(source, Image):
-        return source.select(bands) if bands else source
-    paths, notes = _list_files(source, {Path(path).resolve() for path in exclude})
-    described = [pair for path in paths for pair in _describe(path)]
-    rasters = [with_nodata(raster, nodata) for raster, _ in described]
-    image = _arrange(rasters, mosaic)
-    image = image.select(bands) if bands else image
-    used = set(image.paths)
-    found = {day for raster, days in described if raster.path in used for day in days}
-    undeclared = nodata is None and not any(raster.marks_nodata for raster in image.rasters)
-    return replace(
-        image,
-        dates=tuple(parse_dates(date) if date else sorted(found)),
-        zeros_empty=undeclared and len(image.bands) >= 3,
-        notes=tuple(notes),
-    )
+    raster: Raster
+    days: list[str]
+    embedding: str | None
+    records: dict[str, Any]
 
 
-def _list_files(
-    source: StrPath | Iterable[StrPath], exclude: Collection[Path]
-) -> tuple[list[str], list[str]]:
-    paths: list[StrPath] = []
-    notes: list[str] = []
-    for item in [source] if isinstance(source, str | os.PathLike) else source:
-        if Path(item).is_dir():
-            inside, remarks = imagery_in(Path(item), exclude)
-            paths += inside
-            notes += remarks
-        else:
-            paths.append(item)
-    if not 0 < len(paths) <= MAX_FILES:
+def describe(paths: Sequence[str]) -> list[Described]:
+    """Open each file, and each variable of one that has several."""
+    if len(paths) > MAX_FILES:
         raise OptionError(f"An image is made of 1 to {MAX_FILES:,} files, not {len(paths):,}.")
-    # Absolute, so that the image still reads after a change of directory.
-    names = (str(Path(p).absolute()) if Path(p).exists() else os.fspath(p) for p in paths)
-    return list(dict.fromkeys(names)), notes
+    return [found for path in paths for found in inspect(path, partial(_describe, path))]
 
 
-def _describe(path: str) -> list[tuple[Raster, list[str]]]:
-    with open_raster(path) as dataset:
-        if dataset.count:
-            raster = Raster.of(dataset)
-            return [(raster, capture_dates(raster, dataset.tags() | dataset.tags(ns="IMAGERY")))]
-        if not (variables := dataset.subdatasets):
+def _describe(path: str, dataset: Any) -> list[Described]:
+    if not dataset.count:
+        if not dataset.subdatasets:
             raise ImageryError(f"{path} holds no raster bands.")
-    return [pair for variable in variables for pair in _describe(variable)]
+        return describe(dataset.subdatasets)
+    raster, tags = (
+        replace(Raster.of(dataset), path=path),
+        dataset.tags() | dataset.tags(ns="IMAGERY"),
+    )
+    embedding, records = embedding_of(raster, tags), read_records(dataset)
+    raster = unpacked(raster) if embedding == ALPHAEARTH else raster
+    return [
+        Described(raster, records.get("dates") or capture_dates(raster, tags), embedding, records)
+    ]
 
 
 def _areas(boxes: Boxes) -> Boxes:
@@ -105,7 +69,7 @@ def _shared(box: Boxes, others: Boxes) -> Boxes:
     )
 
 
-def _sites(boxes: Boxes) -> list[list[int]]:
+def sites_of(boxes: Boxes) -> list[list[int]]:
     """Group files by footprint."""
     sites: list[list[int]] = []
     for index, box in enumerate(boxes):
@@ -119,9 +83,10 @@ def _sites(boxes: Boxes) -> list[list[int]]:
     return sites
 
 
-def _arrange(rasters: Sequence[Raster], mosaic: bool) -> Image:
+def arrange(rasters: Sequence[Raster], mosaic: bool) -> Image:
+    """Return the image that some files form, on the finest grid among them."""
     boxes = np.array([raster.grid.bounds(rasters[0].grid.crs) for raster in rasters])
-    sites = [[index] for index in range(len(rasters))] if mosaic else _sites(boxes)
+    sites = [[index] for index in range(len(rasters))] if mosaic else sites_of(boxes)
     named = {
         index: names
         for site in sites
@@ -141,7 +106,7 @@ def _arrange(rasters: Sequence[Raster], mosaic: bool) -> Image:
         raise ImageryError(f"These files hold {len(bands):,} bands; the limit is {MAX_BANDS:,}.")
     if len(set(map(band_key, bands))) < len(bands):
         raise ImageryError(
-            f"These files do not form one image, since they hold different sets of the same bands: "
+            "These files do not form one image, since they hold different sets of the same bands: "
             f"{listing(f'{layer.rasters[0].name} ({listing(layer.names, 4)})' for layer in layers)}."
         )
     lone = (layer for layer, group in zip(layers, members, strict=True) if not named[group[0]])
@@ -207,11 +172,16 @@ def _common_grid(layers: Sequence[Layer]) -> Grid:
     metres = {grid: grid.pixel_metres() for grid in {tile.grid for _, tile in tiles}}
     finest = min(metres.values())
     layer, base = next(pair for pair in tiles if metres[pair[1].grid] < 1.1 * finest)
-    windows = [base.grid.window_around(tile.grid.bounds(base.grid.crs)) for tile in layer.rasters]
-    extent = base.grid.window if len(windows) == 1 else union(*windows)
+    return grid_over(base.grid, [(tile.name, tile.grid) for tile in layer.rasters])
+
+
+def grid_over(base: Grid, others: Sequence[tuple[str, Grid]]) -> Grid:
+    """Extend a grid over some named ones, which include it."""
+    windows = [base.window_around(grid.bounds(base.crs)) for _, grid in others]
+    extent = base.window if len(windows) == 1 else union(*windows)
     if sum(w.width * w.height for w in windows) < _LEAST_FILL * extent.width * extent.height:
         raise ImageryError(
-            f"{listing(tile.name for tile in layer.rasters)} lie too far apart to be tiles of one "
-            "image. Map them one at a time."
+            f"{listing(dict(others))} lie too far apart to be tiles of one image. "
+            "Use them one at a time."
         )
-    return base.grid.part(extent)
+    return base.part(extent)

@@ -20,7 +20,7 @@ _MAYBE_RASTER = {
 }
 _NOT_MEASUREMENTS = re.compile(
     r"(?<![a-z])(scl|qa|qa60|bqa|tci|aot|wvp|pvi|msk|mask|fmask|udm|udm2|preview|thumb|thumbnail"
-    r"|quicklook|overview)(?![a-z])",
+    r"|quicklook|overview|clm|cloudmask)(?![a-z])",
     re.IGNORECASE,
 )
 _MOST_CLASSES = 30
@@ -52,6 +52,7 @@ def _kind(path: Path, neighbours: Collection[Path]) -> str:
                 "map",
                 "confidence",
                 "probabilities",
+                "count",
             ):
                 return "derived"
             if numbered_band(str(path)):

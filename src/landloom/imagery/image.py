@@ -62,7 +62,7 @@ class Image:
         left, parts = set(self.bands), []
         for layer in self.layers:
             if kept := [place for place, name in enumerate(layer.names) if name in left]:
-                parts.append(layer if len(kept) == len(layer.names) else layer.subset(kept))
+                parts.append(layer.subset(kept))
                 left -= set(layer.names)
         return parts
 
@@ -115,6 +115,11 @@ class Image:
         stored = {name for layer in self.layers for name in layer.names}
         more = (Layer((n,), (self.product.assets[n].describe(),)) for n in bands if n not in stored)
         return replace(self, layers=(*self.layers, *more), bands=bands)
+
+    @property
+    def recipe(self) -> dict[str, Any]:
+        """The options that give another image the same features."""
+        return {"features": list(self.features), "named_as": self.product.sensor}
 
     def like(self, other: "Image") -> "Image":
         """Return this image as a part of another is read: on its grid, and in its manner."""

@@ -135,10 +135,11 @@ class LayerReader:
 
 @dataclass(frozen=True)
 class Joined:
-    """Scenes with the same bands, each with its own clouds. The first that is clear shows."""
+    """Scenes, each with its own clouds; the first that is clear shows. Read it through `subset`."""
 
     names: tuple[str, ...]
     scenes: tuple["Image", ...]
+    called: tuple[str, ...] = ()  # by the scenes, if not by those names
 
     @property
     def rasters(self) -> list[Raster]:
@@ -149,8 +150,12 @@ class Joined:
         return common_dtype([scene.dtype for scene in self.scenes])
 
     def subset(self, positions: Sequence[int]) -> "Joined":
-        scenes = (scene.select([scene.bands[i] for i in positions]) for scene in self.scenes)
-        return Joined(tuple(self.names[i] for i in positions), tuple(scenes))
+        called, sensor = (
+            [(self.called or self.names)[i] for i in positions],
+            self.scenes[0].product.sensor,
+        )
+        scenes = (s.select([s.find(name, sensor) or name for name in called]) for s in self.scenes)
+        return Joined(tuple(self.names[i] for i in positions), tuple(scenes), tuple(called))
 
     def open(self, image: "Image", files: OpenFiles) -> "JoinedReader":
         return JoinedReader(self, image, files)

@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from landloom.errors import OptionError
-from landloom.geodata.rasters import Raster
+from landloom.geodata.rasters import Raster, shown_path
 
 # Not after a letter or digit, so that the tile T33UB04 or the platform S2B1 is no band.
 _NUMBERED = re.compile(r"(?<![a-z\d])(?:b|band[ _-]?)(\d{1,3}a?)(?![a-z\d])", re.IGNORECASE)
@@ -91,7 +91,8 @@ def name_bands(rasters: Sequence[Raster]) -> list[list[str] | None]:
     return own
 
 
-def _first_day(text: str) -> str | None:
+def first_day(text: str) -> str | None:
+    """Return the first ISO date in a name."""
     for year, _, month, day in _DAY.findall(text):
         try:
             return datetime.date(int(year), int(month), int(day)).isoformat()
@@ -100,15 +101,23 @@ def _first_day(text: str) -> str | None:
     return None
 
 
+def time_in(text: str) -> datetime.datetime | None:
+    """Return the first date in a name, with the time of day if that follows it."""
+    if not (day := first_day(text)):
+        return None
+    clock = re.search(r"\d[T ]([01]\d|2[0-3]):?([0-5]\d):?([0-5]\d)", text)
+    return datetime.datetime.fromisoformat(f"{day}T{':'.join(clock.groups()) if clock else '00'}Z")
+
+
 def capture_dates(raster: Raster, tags: Mapping[str, str]) -> list[str]:
     """Return ISO dates from a file's band names, else its metadata, its name or its folder's."""
     places = [
         [band.description for band in raster.bands],
         [value for key, value in tags.items() if _DATE_TAGS.search(key)],
         [raster.name],
-        [Path(raster.path).resolve().parent.name],
+        [Path(shown_path(raster.path)).resolve().parent.name],
     ]
-    found = ({day for text in texts if (day := _first_day(text))} for texts in places)
+    found = ({day for text in texts if (day := first_day(text))} for texts in places)
     return sorted(next(filter(None, found), ()))
 
 
@@ -116,6 +125,6 @@ def parse_dates(text: str) -> list[str]:
     """Return the ISO dates, months or years in a user's comma-separated list."""
     dates = [part.strip() for part in re.split(r"[,/]", text)]
     for date in dates:
-        if not re.fullmatch(r"\d{4}(-\d\d){0,2}", date) or not _first_day(f"{date}-01-01"):
+        if not re.fullmatch(r"\d{4}(-\d\d){0,2}", date) or not first_day(f"{date}-01-01"):
             raise OptionError(f"'{text}' is not a date. Write 2021-07-08, 2021-07 or 2021.")
     return sorted(dates)

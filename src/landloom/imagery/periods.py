@@ -37,7 +37,9 @@ class Period(NamedTuple):
         except (ValueError, IndexError):
             parts = []
         if not 0 < len(parts) < 3:
-            raise OptionError(f"'{text}' is no period. Write 2021, 2021-06 or 2021-06-01/2021-08-31.")
+            raise OptionError(
+                f"'{text}' is no period. Write 2021, 2021-06 or 2021-06-01/2021-08-31."
+            )
         if period.end < period.start:
             raise OptionError(f"The period '{text}' ends before it starts.")
         return period

@@ -35,6 +35,7 @@ def classify(
     save_model: StrPath | None = None,
     overwrite: bool = False,
     execution: Execution | None = None,
+    **reading: Any,
 ) -> MapResult:
     """Train a classifier and map the same image with it.
 
@@ -43,7 +44,15 @@ def classify(
     """
     with running(execution) as execution:
         trainer = Trainer(
-            image, labels, column, legend, method, trees=trees, seed=seed, max_pixels=max_pixels
+            image,
+            labels,
+            column,
+            legend,
+            method,
+            reading,
+            trees=trees,
+            seed=seed,
+            max_pixels=max_pixels,
         )
         boundary = read_boundary(area, trainer.image.grid)
         with Outputs(overwrite=overwrite, inputs=[area, *trainer.inputs]) as outputs:

@@ -4,6 +4,7 @@ import shutil
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 from landloom.errors import OptionError, OutputError, VectorError, counted, listing
 from landloom.geodata.grid import overlap
@@ -99,6 +100,7 @@ def embed(
     scaling: str = "unit",
     overwrite: bool = False,
     execution: Execution | None = None,
+    **reading: Any,
 ) -> Vectors:
     """Give each patch a vector. Run again after an interruption, it goes on where it stopped.
 
@@ -116,6 +118,8 @@ def embed(
         scaling: What an ONNX model gets: 'unit' (0 to 1), 'imagenet' or 'raw'.
         overwrite: Replace an existing file.
         execution: Workers, progress and cancelling.
+        **reading: The options of `open_image`, such as `features`. With `like`, the features are
+            the earlier ones.
     """
     embedding, path = (
         Embedding(encoder, vectors, like, epochs, scaling),
@@ -129,8 +133,14 @@ def embed(
         Outputs(overwrite=overwrite, inputs=[vectors, like]) as outputs,
     ):
         staged = outputs.claim_optional(path)
+        earlier = like if like is None or isinstance(like, Vectors) else read_vectors(like)
+        reading |= earlier.settings.get("reading", {}) if earlier else {}
+        if reading and not isinstance(source, Patches):
+            source, bands = open_image(source, bands=bands, **reading), None
         with open_patches(source, size=size, kind=kind, bands=bands, rgb=rgb) as patches:
-            result = embedding.run(patches, execution, resume_in)
+            result = replace(embedding, like=earlier).run(patches, execution, resume_in)
+        if isinstance(patches, ScenePatches) and patches.image.features:
+            result = replace(result, settings=result.settings | {"reading": patches.image.recipe})
         if staged:
             result.write(staged)
     if resume_in:

@@ -10,7 +10,7 @@ import numpy as np
 
 from landloom import __version__
 from landloom.classifiers.mapping import NO_PERCENT, WindowMapper
-from landloom.classifiers.matching import check_units, match_bands
+from landloom.classifiers.matching import check_quantity, check_units, match_bands
 from landloom.classifiers.model import Model, load_model
 from landloom.errors import ImageryError
 from landloom.geodata.cog import write_cog
@@ -165,6 +165,7 @@ def predict(
     any_units: bool = False,
     overwrite: bool = False,
     execution: Execution | None = None,
+    **reading: Any,
 ) -> MapResult:
     """Map an image with a trained model.
 
@@ -179,9 +180,15 @@ def predict(
         any_units: Go on even if the values are on a very different scale from the training's.
         overwrite: Replace existing files.
         execution: Workers, memory, progress and cancelling.
+        **reading: The options of `open_image`. The features are the model's.
     """
     with running(execution) as execution:
-        trained, opened = load_model(model), open_image(image)
+        trained = load_model(model)
+        opened = open_image(
+            image, **reading | {"features": trained.features, "named_as": trained.sensor}
+        )
+        if not any_units:
+            check_quantity(trained, opened)
         matched = match_bands(trained, opened, by_position=by_position)
         boundary = read_boundary(area, matched.grid)
         with Outputs(overwrite=overwrite, inputs=[model, area, *opened.paths]) as outputs:

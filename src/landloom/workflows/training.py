@@ -10,12 +10,13 @@ from landloom.classifiers.matching import magnitudes
 from landloom.classifiers.model import Model, ModelBand
 from landloom.classifiers.training import MAX_PIXELS, TrainingData, collect_training
 from landloom.errors import OptionError, listing
-from landloom.geodata.labels import Labels, LabelSource, ShapeLabels, read_labels
+from landloom.geodata.labels import Labels, LabelSource, ShapeLabels, of_period, read_labels
 from landloom.geodata.legends import read_legend
 from landloom.geodata.outputs import Outputs
 from landloom.geodata.rasters import StrPath
 from landloom.geodata.windows import Execution
 from landloom.imagery import ImageSource, open_image
+from landloom.imagery.periods import Period
 from landloom.legend import Legend
 from landloom.reports.training_check import TrainingCheck
 from landloom.workflows.checking import check_training, write_report
@@ -37,6 +38,7 @@ class Trainer:
         column: str | None,
         legend: Legend | StrPath | None,
         method: str,
+        reading: dict[str, Any],
         **settings: Any,
     ) -> None:
         self._name, self._settings = method, settings
@@ -45,7 +47,10 @@ class Trainer:
         self._method = make_method(method, random_state=settings["seed"], **settings)
         self._labels: Labels = read_labels(labels, column=column)
         self._legend = None if legend is None else read_legend(legend)
-        self.image = open_image(image, exclude=[self._labels.path] if self._labels.path else [])
+        if reading.get("period") and isinstance(self._labels, ShapeLabels):
+            self._labels = of_period(self._labels, *Period.parse(reading["period"]))
+        exclude = [*reading.get("exclude", ()), *filter(None, [self._labels.path])]
+        self.image = open_image(image, **reading | {"exclude": exclude})
         self.inputs = [self._labels.path, legend, *self.image.paths]
         if self._labels.path and any(_same_file(self._labels.path, p) for p in self.image.paths):
             raise OptionError(f"{self._labels.path} is given both as the labels and as a band.")
@@ -75,6 +80,9 @@ class Trainer:
             bands=tuple(ModelBand(name, name not in image.unnamed, size) for name, size in bands),
             pixel_metres=image.grid.pixel_metres(),
             training=self._record(method, data, check),
+            features=image.features,
+            sensor=image.product.sensor,
+            quantity=image.product.quantity,
         )
         return model, check
 
@@ -122,6 +130,7 @@ def train(
     report: StrPath | None = None,
     overwrite: bool = False,
     execution: Execution | None = None,
+    **reading: Any,
 ) -> Model:
     """Train a classifier on the pixels under the labels.
 
@@ -139,10 +148,19 @@ def train(
         report: The HTML report to write, if any. It implies `validate`.
         overwrite: Replace existing files.
         execution: Workers, memory, progress and cancelling.
+        **reading: The options of `open_image`, such as `features`.
     """
     with running(execution) as execution:
         trainer = Trainer(
-            image, labels, column, legend, method, trees=trees, seed=seed, max_pixels=max_pixels
+            image,
+            labels,
+            column,
+            legend,
+            method,
+            reading,
+            trees=trees,
+            seed=seed,
+            max_pixels=max_pixels,
         )
         with Outputs(overwrite=overwrite, inputs=trainer.inputs) as outputs:
             model_path, report_path = outputs.claim_optional(output), outputs.claim_optional(report)

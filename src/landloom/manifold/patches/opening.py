@@ -13,6 +13,7 @@ from landloom.geodata.grid import LON_LAT, Grid
 from landloom.geodata.rasters import grid_if_placed, open_raster
 from landloom.imagery import ImageSource, open_image
 from landloom.imagery.folders import has_rasters
+from landloom.imagery.sources import holds_products
 from landloom.manifold.patches.base import Patches
 from landloom.manifold.patches.pictures import RASTERS, PicturePatches, list_pictures
 from landloom.manifold.patches.scenes import DEFAULT_SIZE, ScenePatches
@@ -67,6 +68,8 @@ def open_patches(
         source = source[0]
     folder = Path(source) if isinstance(source, str | os.PathLike) else None
     folder = folder if folder and folder.is_dir() else None
+    if folder and not kind and holds_products(folder):
+        folder = None
     if kind not in (None, "scene", "pictures") or (kind == "pictures" and not folder):
         raise OptionError("The kind is 'scene', or 'pictures' for one folder of them.")
     names = list_pictures(folder) if folder and kind != "scene" else []

@@ -27,7 +27,9 @@ def origins_of(ids: Sequence[str]) -> Origins:
 
 
 def _name(image: Image) -> str:
-    paths = list(dict.fromkeys(image.paths))
+    paths = list(dict.fromkeys(raster.path for raster in image.rasters))
+    if image.product.name:
+        return image.product.name
     if len(paths) > 1 and len({Path(path).anchor for path in paths}) == 1:
         return Path(commonpath(paths)).name or "scene"
     return Path(paths[0]).stem
@@ -56,7 +58,7 @@ class ScenePatches(Patches):
         return self._shape[0] * self._shape[1]
 
     def files(self) -> list[str]:
-        return self.image.paths
+        return [*self.image.paths, repr(self.image.layers), repr(self.image.clouds)]
 
     def parts(self, ids: Sequence[str] | None = None) -> list[Origins]:
         everywhere = ids is None

@@ -1,0 +1,1 @@
+"""Bands that are computed: indices, expressions, texture, terrain, and summaries through time."""
