@@ -58,7 +58,7 @@ def test_a_wide_tables_people_can_be_listed(saved):
 def test_a_second_key_is_part_of_the_task(saved, keys):
     long = saved(f"{keys},person,label|1,1,a,crop|1,2,a,forest|1,1,b,crop|1,2,b,forest")
     wide = saved(f"{keys},a,b|1,1,crop,crop|1,2,forest,forest", "wide.csv")
-    gold = saved(f"{keys},label|1,2,forest", "gold.csv")
+    gold = saved(f"{keys},label|1.0,02,forest", "gold.csv")
     for path in (long, wide):
         for options in ({}, {"task_column": keys}):
             found = consensus(path, gold=gold, **options)

@@ -35,6 +35,7 @@ def saved(tmp_path):
     [
         CLEAN.replace(",", ";").replace("\n", "\r\n"),
         CLEAN.replace(",", "\t").upper(),
+        CLEAN.replace(",Ana", ".0,Ana").replace(",Ben", ".0,Ben"),
         CLEAN.replace(",", ", ").replace("Ana", '"Ana"'),
         "Field day, 3 May\n\n"
         + CLEAN.replace("\n2,Ana", "\n,,\n\n# after lunch\ntask,person,label\n2,Ana")

@@ -92,6 +92,8 @@ def _ids(
         blanks = ((sheet, (tidy(sheet.frame[kind]) == "").to_numpy()) for sheet in sheets)
         where = "; ".join(sheet.where(blank) for sheet, blank in blanks if blank.any())
         raise RatingsError(f"There is a label with no {kind} on {where}. Fill it in, or remove it.")
+    if all(text.endswith(".0") and text[:-2].isdigit() for text in texts):  # saved as floats
+        texts = [text[:-2] for text in texts]
     keys = texts if pd.api.types.is_integer_dtype(rows[kind]) else list(map(id_key, texts))
     merged, _ = pd.factorize(np.array(keys, object))
     if merged[-1] + 1 == len(texts):

@@ -172,6 +172,8 @@ def id_key(text: str) -> str:
     """Reduce an id to what survives a spreadsheet: not its case, leading zeros or '.0'."""
     if text.isdigit():
         return text.lstrip("0") or "0"
+    if "/" in text:
+        return "/".join(map(id_key, text.split("/")))
     number = whole_number(text) if text[-1:] == "0" else None
     return text.casefold() if number is None else str(number)
 
