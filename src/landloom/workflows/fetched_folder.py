@@ -12,12 +12,15 @@ from pathlib import Path
 from threading import Event
 from typing import Any
 
+import numpy as np
 import rasterio
 import shapely
+from numpy.typing import NDArray
+from rasterio.windows import Window
 
 from landloom.errors import CancelledError, ImageryError, OutputError
 from landloom.geodata.cog import write_tiled
-from landloom.geodata.grid import relative
+from landloom.geodata.grid import overlap, relative
 from landloom.geodata.outputs import Outputs
 from landloom.geodata.rasters import Raster, inspect, shown_path
 from landloom.geodata.regrid import OpenFiles, Placement
@@ -110,6 +113,26 @@ def _item(offer: Offer, settled: bool, earlier: Item) -> Item:
     }
 
 
+class _WholeTiles:
+    """Holds each tile of a file until it is full. One written twice takes its room twice."""
+
+    def __init__(self, dataset: Any) -> None:
+        self._dataset, self._tiles = dataset, [tile for _, tile in dataset.block_windows(1)]
+        self._open: dict[int, NDArray[Any]] = {}
+
+    def write(self, values: NDArray[Any], window: Window) -> None:
+        """Take windows row by row, so that a tile's last pixel comes last."""
+        for number, tile in enumerate(self._tiles):
+            if not (part := overlap(tile, window)):
+                continue
+            if number not in self._open:
+                self._open[number] = np.empty((len(values), tile.height, tile.width), values.dtype)
+            rows, columns = relative(part, tile).toslices()
+            self._open[number][:, rows, columns] = values[(..., *relative(part, window).toslices())]
+            if (rows.stop, columns.stop) == (tile.height, tile.width):
+                self._dataset.write(self._open.pop(number), window=tile)
+
+
 def _copy(bands: dict[str, Asset], area: Area, margin: float, path: Path, stop: Event) -> None:
     """Write the area's window of a file as it is stored, reading each of its blocks once."""
     first = next(iter(bands.values()))
@@ -129,13 +152,13 @@ def _copy(bands: dict[str, Asset], area: Area, margin: float, path: Path, stop: 
         rasterio.Env(GDAL_TIFF_INTERNAL_MASK="YES"),
         write_tiled(outputs.claim(path), grid, workers=1, **form) as out,
     ):
-        out.descriptions = tuple(bands)
+        tiles, out.descriptions = _WholeTiles(out), tuple(bands)
         out.scales, out.offsets = zip(*((band.scale, band.offset) for band in own), strict=True)
         for window in plan_windows(extent, raster.block, 8 * len(own), _ONE_FILE, _CHUNK).windows:
             if stop.is_set():
                 raise CancelledError
             values, valid = files.read(placement, window)
-            out.write(values, window=relative(window, extent))
+            tiles.write(values, relative(window, extent))
             if raster.alpha or raster.masked:
                 out.write_mask(valid, window=relative(window, extent))
 
