@@ -17,7 +17,7 @@ def _others(texts: list[str]) -> dict[str, str]:
     found = {name.strip(): source for name, _, source in (text.partition("=") for text in texts)}
     if len(found) < len(texts) or not all(found) or not all(found.values()):
         raise OptionError(
-            f"--other takes NAME=FILE, such as rain=chirps.tif, each name once; not {listing(texts)}."
+            f"--other takes NAME=FILE, as in rain=chirps.tif, each name once; not {listing(texts)}."
         )
     return found
 

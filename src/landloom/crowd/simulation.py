@@ -128,7 +128,11 @@ def simulate_crowd(
     else:
         true, labels = pd.factorize(pd.Series(truth), sort=True)
         names = truth.index if isinstance(truth, pd.Series) else np.arange(1, len(true) + 1)
-    if doubts := [label for label in labels if Wording().kind(str(label))]:
+    # A given truth may have tasks that nobody can tell.
+    doubts = [
+        x for x in labels if x == "maybe" or (isinstance(truth, int) and Wording().kind(str(x)))
+    ]
+    if doubts:
         raise OptionError(f"'{doubts[0]}' is read as doubt, and not as a class. Use another name.")
     if not 1 <= ratings <= crowd.people:
         raise OptionError(
