@@ -20,6 +20,7 @@ from landloom.geodata.regrid import OpenFiles
 from landloom.imagery import chips
 from landloom.imagery.places import profiles
 from landloom.imagery.product import SURFACE
+from landloom.imagery.scenes import joined
 
 DAYS = ("2019-06-01", "2021-06-01", "2021-07-01")
 BANDS = ["blue", "green", "red", "nir"]
@@ -182,3 +183,14 @@ def test_what_cannot_be_shown_is_named(scenes, tmp_path, pixel, rain, options, m
             scenes[0], places(pixel), out / "s.csv", report=out / "r.html", other=other, **options
         )
     assert not out.exists()
+
+
+def test_of_two_tiles_of_one_pass_the_clear_one_counts(tmp_path):
+    tiles = []
+    for name, value, cloud in (("a", 10, [1, 1, 0]), ("b", 20, [1, 0, 0])):
+        values = np.full((4, 1, 3), value, "uint16")
+        write_raster(tmp_path / name / "s_2021-06-01.tif", values, names=BANDS)
+        write_raster(tmp_path / name / "cloud_mask_2021-06-01.tif", np.array([cloud], "uint8"))
+        tiles += landloom.open_series(tmp_path / name).scenes
+    found = profiles(landloom.open_series(joined(tiles)), *degrees((0, 0), (1, 0), (2, 0)))
+    assert found[["cloudy", "red"]].to_numpy().tolist() == [[True, 10], [False, 20], [False, 10]]
