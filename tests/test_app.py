@@ -251,7 +251,7 @@ def test_a_newcomer_on_a_phone_adds_pictures_and_a_class_and_labels_by_touch(vis
     page = visit(
         tmp_path / "p", viewport={"width": 390, "height": 800}, has_touch=True, is_mobile=True
     )
-    page.get_by_role("button", name="Add imagery").tap()
+    page.get_by_role("button", name="folder of pictures").tap()
     page.get_by_label("Path").fill(str(write_pictures(tmp_path / "pictures")))
     page.get_by_label("Encoder").select_option("filters")
     submit(page, "Add")

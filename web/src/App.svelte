@@ -1,11 +1,12 @@
 <script lang="ts">
   import Notices from "./components/Notices.svelte";
   import Dialogs from "./dialogs/Dialogs.svelte";
+  import Empty from "./Empty.svelte";
   import Explore from "./explore/Explore.svelte";
   import Header from "./Header.svelte";
+  import Imagery from "./imagery/Imagery.svelte";
   import { readAddress } from "./lib/address";
-  import { t } from "./lib/messages";
-  import { act, onKey } from "./state/actions";
+  import { onKey } from "./state/actions";
   import { app } from "./state/app.svelte";
   import { notices } from "./state/notices.svelte";
   import { project } from "./state/project.svelte";
@@ -24,35 +25,17 @@
   onkeydown={(event) => ((pointed = false), onKey(event))}
   onpointerdown={() => (pointed = true)}
   {onchange}
-  onpopstate={() => app.open(readAddress()).catch(notices.fail)}
+  onpopstate={() => ((app.dialog = null), app.open(readAddress(), true).catch(notices.fail))}
   onbeforeunload={(event) => app.explorer?.labels.pending && event.preventDefault()}
 />
 
 <Header />
 {#if app.explorer}
   {#key app.explorer}<Explore explorer={app.explorer} />{/key}
+{:else if app.viewer?.entries.length}
+  <Imagery viewer={app.viewer} />
 {:else}
-  <main class="stack">
-    <img src="/logo.svg" alt="" width="56" height="56" />
-    {#if app.loading}
-      <p class="muted">{t("loading")}</p>
-    {:else if project.view}
-      <h1>{t("empty.title")}</h1>
-      <p>{t("empty.text")}</p>
-      <button class="primary" onclick={() => act("add")}>{t("empty.add")}</button>
-    {/if}
-  </main>
+  <Empty />
 {/if}
 <Dialogs />
 <Notices />
-
-<style>
-  main {
-    gap: 14px;
-    align-items: center;
-    max-width: 430px;
-    margin: auto;
-    padding: 20px;
-    text-align: center;
-  }
-</style>

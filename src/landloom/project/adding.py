@@ -9,7 +9,7 @@ from contextlib import ExitStack, nullcontext
 from dataclasses import asdict, replace
 from itertools import repeat
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from sqlalchemy import func, select
@@ -26,16 +26,18 @@ from landloom.manifold.patches.base import MAX_PATCHES
 from landloom.manifold.patches.opening import Kind
 from landloom.manifold.vectors import SUFFIXES, Vectors, read_vectors
 from landloom.project import tables
-from landloom.project.additions import Added, Addition
-from landloom.project.classes import tidy_name
+from landloom.project.additions import Added, Addition, Origin
+from landloom.project.classes import free_name, tidy_name
 from landloom.project.datasets import Dataset
 from landloom.project.display import fit_stretch, write_copy
 from landloom.project.importing import read_known, store_known
-from landloom.project.sources import Recipe, spellings
+from landloom.project.sources import Recipe, open_scene, spell_reading, spellings
 from landloom.workflows.embedding import Embedding
 
 if TYPE_CHECKING:
     from landloom.project.project import Project
+
+_DERIVED = ("features", "dem", "rasters")
 
 
 def _suits(dataset: Dataset, patches: Patches, how: Addition) -> bool:
@@ -52,7 +54,7 @@ def _suits(dataset: Dataset, patches: Patches, how: Addition) -> bool:
 
 
 def _open(
-    project: "Project", paths: Sequence[StrPath], how: Addition
+    project: "Project", paths: Sequence[StrPath], how: Addition, origin: Origin
 ) -> tuple[Patches | None, Dataset | None]:
     """Return the patches, unless there are only vectors, and the dataset that they join."""
     datasets = project.datasets()
@@ -61,7 +63,13 @@ def _open(
         if paths[1:] or how.encoder or how.vectors:
             raise OptionError("A file of vectors is added alone. With imagery, it is --vectors.")
         return None, dataset
-    patches = open_patches(paths, size=how.size, kind=how.kind, bands=how.bands, rgb=how.rgb)
+    is_plain = not origin.reading and origin.scene is None
+    source = (
+        paths
+        if is_plain
+        else open_scene(paths, {"bands": how.bands} | origin.reading, origin.scene)
+    )
+    patches = open_patches(source, size=how.size, kind=how.kind, bands=how.bands, rgb=how.rgb)
     if not how.dataset:
         dataset = next((d for d in reversed(datasets) if _suits(d, patches, how)), None)
     if dataset and isinstance(patches, ScenePatches) and how.size is None:
@@ -71,11 +79,17 @@ def _open(
 
 
 def _recipe(
-    project: "Project", patches: Patches | None, paths: Sequence[StrPath], how: Addition
+    project: "Project",
+    patches: Patches | None,
+    paths: Sequence[StrPath],
+    how: Addition,
+    origin: Origin,
 ) -> Recipe:
     folder = f"sources/{secrets.token_hex(6)}"
-    if isinstance(patches, ScenePatches) and not how.bands:
-        paths = list(dict.fromkeys(patches.image.paths))  # later files in its folder are no bands
+    image = patches.image if isinstance(patches, ScenePatches) else None
+    # Later files in a folder are no bands. But a product, a mask or a choice needs the rest.
+    if image and not (image.product.source or image.clouds or how.bands or origin != Origin()):
+        paths = list(dict.fromkeys(image.paths))
     stored = [spellings(os.fspath(path), project.folder) for path in paths]
     if not patches:
         return Recipe("vectors", folder, stored)
@@ -89,12 +103,15 @@ def _recipe(
         patches.colours.rgb,
         patches.side,
         str(patches.dtype),
+        reading=spell_reading(origin.reading, project.folder),
+        scene=origin.scene,
     )
 
 
 def _check_fits(dataset: Dataset, recipe: Recipe, how: Addition) -> None:
     for source in dataset.sources:
-        if [names[-1] for names in source.recipe.paths] == [names[-1] for names in recipe.paths]:
+        wholes = [[names[-1] for names in one.paths] for one in (source.recipe, recipe)]
+        if wholes[0] == wholes[1] and source.recipe.scene == recipe.scene:
             raise ProjectError(
                 f"'{source.name}' is in the dataset '{dataset.name}' already. "
                 "To add it again with other settings, name a new --dataset."
@@ -105,11 +122,6 @@ def _check_fits(dataset: Dataset, recipe: Recipe, how: Addition) -> None:
             f"'{dataset.name}' has the encoder {known or 'of another program'}. "
             f"Name a new --dataset for {how.encoder}."
         )
-
-
-def _free_name(name: str, taken: Sequence[str]) -> str:
-    names = (name if number == 1 else f"{name} {number}" for number in range(1, len(taken) + 2))
-    return next(name for name in names if name not in taken)
 
 
 def _register(
@@ -124,7 +136,7 @@ def _register(
     if dataset:
         added = Added(dataset.name, dataset.id, count)
     else:
-        title = _free_name(
+        title = free_name(
             tidy_name(how.dataset or name, "dataset"), [d.name for d in project.datasets()]
         )
         added = Added(title, store.add(tables.datasets, name=title), count)
@@ -134,7 +146,7 @@ def _register(
             )
         store.add(tables.branches, dataset_id=added.dataset_id, name=title, base=0, removed=False)
     first = 1 + (store.rows(select(func.max(tables.items.c.id)))[0][0] or 0)
-    name = _free_name(
+    name = free_name(
         name, [s.name for s in store.where(tables.sources, dataset_id=added.dataset_id)]
     )
     source = store.add(
@@ -217,16 +229,26 @@ def _write_files(
     )
 
 
+def _list(project: "Project", recipe: Recipe, name: str, reading: dict[str, Any]) -> None:
+    """Put a scene in the list of imagery, unless it came from there."""
+    paths = [names[-1] for names in recipe.paths]
+    if recipe.kind == "scene" and recipe.scene is None and not project.imagery.find(paths):
+        stored = {key: value for key, value in reading.items() if key not in _DERIVED}
+        project.imagery.record(paths, name, {"bands": recipe.chosen} | stored)
+
+
 def _add_source(
-    project: "Project", paths: Sequence[StrPath], how: Addition, execution: Execution
+    project: "Project",
+    paths: Sequence[StrPath],
+    how: Addition,
+    origin: Origin,
+    execution: Execution,
 ) -> Added:
     """Add one scene, folder of pictures or file of vectors: all of it, or nothing."""
-    patches, dataset = _open(project, paths, how)
-    recipe, name = (
-        _recipe(project, patches, paths, how),
-        patches.name if patches else Path(paths[0]).stem,
-    )
-    digest = hashlib.sha256(repr(recipe.paths).encode()).hexdigest()[:12]
+    patches, dataset = _open(project, paths, how, origin)
+    recipe = _recipe(project, patches, paths, how, origin)
+    name = origin.name or (patches.name if patches else Path(paths[0]).stem)
+    digest = hashlib.sha256(repr((recipe.paths, recipe.scene)).encode()).hexdigest()[:12]
     folder, resume_in = (
         project.folder / recipe.folder,
         project.folder / f"sources/unfinished-{digest}",
@@ -243,6 +265,7 @@ def _add_source(
         with project.store.writing():
             added = _register(project, dataset, name, how, recipe, len(vectors))
             added.notes[:0] = vectors.notes
+            _list(project, recipe, name, origin.reading)
             first = len(project.dataset(added.dataset_id)) - len(vectors)
             store_known(project, added, first, how, known)
         undo.pop_all()
@@ -265,21 +288,30 @@ def _add_known(project: "Project", how: Addition) -> Added:
     return added
 
 
-def add(project: "Project", paths: Sequence[StrPath], how: Addition, execution: Execution) -> Added:
+def add(
+    project: "Project",
+    paths: Sequence[StrPath],
+    how: Addition,
+    origin: Origin,
+    execution: Execution,
+) -> Added:
     """Add one source, several, or none."""
     _check_files(how)
     if not paths:
         return _add_known(project, how)
-    if not paths[1:] or not (how.each or all(Path(path).is_dir() for path in paths)):
-        return _add_source(project, paths, how, execution)
+    apart = how.each or (origin.scene is None and all(Path(path).is_dir() for path in paths))
+    if not paths[1:] or not apart:
+        return _add_source(project, paths, how, origin, execution)
     if how.labels or how.predictions or how.vectors:
         raise OptionError(
             "With several sources, add labels or predictions afterwards, and vectors one by one."
         )
-    total = _add_source(project, paths[:1], how, execution)
+    total = _add_source(project, paths[:1], how, origin, execution)
     for path in paths[1:]:
         try:
-            added = _add_source(project, [path], replace(how, dataset=total.dataset), execution)
+            added = _add_source(
+                project, [path], replace(how, dataset=total.dataset), origin, execution
+            )
         except LandloomError as error:
             raise type(error)(f"{error} The sources before {path} were added.") from error
         total.patches, total.labels = total.patches + added.patches, total.labels + added.labels

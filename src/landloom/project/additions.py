@@ -1,6 +1,7 @@
 """What can be added to a project, and what came of it."""
 
 from dataclasses import dataclass, field
+from typing import Any
 
 from landloom.errors import counted, listing
 from landloom.manifold.patches.opening import Kind
@@ -36,6 +37,21 @@ class Addition:
     predictions: str | None = None
     column: str | None = None
     legend: str | None = None
+
+
+@dataclass(frozen=True)
+class Origin:
+    """How a scene is read from its paths.
+
+    Attributes:
+        reading: Options of `open_image`.
+        scene: Which one of a series, as `Recipe` has it.
+        name: What to call it.
+    """
+
+    reading: dict[str, Any] = field(default_factory=dict)
+    scene: str | None = None
+    name: str = ""
 
 
 @dataclass

@@ -40,6 +40,12 @@ def tidy_name(name: str, what: str) -> str:
     return name
 
 
+def free_name(name: str, taken: Sequence[str]) -> str:
+    """Return a name, with a number after it if it is taken."""
+    names = (name if number == 1 else f"{name} {number}" for number in range(1, len(taken) + 2))
+    return next(name for name in names if name not in taken)
+
+
 def _legend(entries: Sequence[ProjectClass]) -> Legend:
     codes = {entry.id: entry.code for entry in entries}
     if any(entry.parent_id not in (None, *codes) for entry in entries):

@@ -13,7 +13,10 @@ def demo_project(folder: Path) -> None:
     exists = (folder / DATABASE).exists()
     with Project(folder) if exists else Project.create(folder, folder / "legend.csv") as project:
         if not project.datasets():
-            options = {"encoder": "filters", "size": _PATCH_SIZE, "dataset": "Virginia coast"}
             project.add(
-                folder / "imagery", execution=None, predictions=str(folder / "map.tif"), **options
+                folder / "imagery",
+                encoder="filters",
+                size=_PATCH_SIZE,
+                dataset="Virginia coast",
+                predictions=str(folder / "map.tif"),
             )

@@ -123,7 +123,8 @@ def to_picture(shown: Bytes) -> Image.Image:
     return Image.fromarray(np.dstack([*shown, shown.any(axis=0) * np.uint8(255)]))
 
 
-def _tile_grid(zoom: int, x: int, y: int) -> Grid:
+def tile_grid(zoom: int, x: int, y: int) -> Grid:
+    """Return the grid of a web map's tile."""
     step = 2 * _HALF_WORLD / 2**zoom / TILE
     left, top = x * TILE * step - _HALF_WORLD, _HALF_WORLD - y * TILE * step
     return Grid(_MERCATOR, Affine(step, 0, left, 0, -step, top), TILE, TILE)
@@ -210,7 +211,7 @@ class SourceView:
 
     def paint(self, zoom: int, x: int, y: int, bands: Sequence[int], canvas: Bytes) -> None:
         """Draw what the source has of a web map's tile."""
-        tile = _tile_grid(zoom, x, y)
+        tile = tile_grid(zoom, x, y)
         left, bottom, right, top = tile.bounds()
         lefts, bottoms, rights, tops = self._boxes.T
         away = 2 * _HALF_WORLD * np.round((lefts - left) / (2 * _HALF_WORLD)) * (zoom > 1)

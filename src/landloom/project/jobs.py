@@ -21,17 +21,18 @@ MAX_WAITING = 50
 
 @dataclass(frozen=True)
 class Outcome:
-    """What a job has to say, the dataset that it added to, and the file that it made."""
+    """What a job has to say, the dataset that it added to, and the file or entry that it made."""
 
     message: str = ""
     notes: list[str] = field(default_factory=list)
     dataset: int | None = None
     file: str | None = None
+    imagery: int | None = None
 
 
 @dataclass
 class Job:
-    """A piece of work. `subject` is the id of the layout or the branch that it is for."""
+    """A piece of work. `subject` identifies the layout, branch or imagery that it is for."""
 
     id: int
     kind: str

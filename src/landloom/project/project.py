@@ -18,11 +18,12 @@ from landloom.geodata.windows import Execution
 from landloom.legend import Legend
 from landloom.manifold.space import Rows
 from landloom.project import tables
-from landloom.project.additions import Added, Addition
+from landloom.project.additions import Added, Addition, Origin
 from landloom.project.branches import Branch
-from landloom.project.classes import Classes, ClassIds, tidy_name
+from landloom.project.classes import MAX_NAME, Classes, ClassIds, tidy_name
 from landloom.project.datasets import Dataset
-from landloom.project.sources import Recipe, Source
+from landloom.project.entries import Entries
+from landloom.project.sources import Recipe, Source, scene_keys
 from landloom.project.store import DATABASE, Store
 from landloom.workflows.progress import running
 
@@ -44,7 +45,7 @@ class Project:
                 f"{folder} is not a Landloom project. Make one with: landloom init {folder}"
             )
         self.store = Store(self.folder)
-        self.classes = Classes(self.store)
+        self.classes, self.imagery = Classes(self.store), Entries(self.store)
         self._datasets: dict[int, Dataset] = {}
         self._branches: dict[int, Branch] = {}
         self._lock = RLock()
@@ -195,6 +196,7 @@ class Project:
         self,
         source: StrPath | Sequence[StrPath] = (),
         *,
+        reading: dict[str, Any] | None = None,
         execution: Execution | None = None,
         **options: Any,
     ) -> Added:
@@ -202,14 +204,29 @@ class Project:
 
         Args:
             source: As for `embed`, or a Parquet or NumPy file of vectors that have no imagery.
+            reading: Options of `open_image`, for a scene.
             execution: Workers, progress and cancelling.
             **options: The fields of `landloom.project.additions.Addition`.
         """
         from landloom.project.adding import add
 
         paths = [source] if isinstance(source, str | os.PathLike) else list(source)
+        origin = Origin({key: value for key, value in (reading or {}).items() if value is not None})
         with running(execution) as execution:
-            return add(self, paths, Addition(**options), execution)
+            return add(self, paths, Addition(**options), origin, execution)
+
+    def add_scene(
+        self, entry_id: int, scene: int = 0, *, execution: Execution | None = None, **options: Any
+    ) -> Added:
+        """Cut one scene of an entry of `imagery` into patches; the options are those of `add`."""
+        from landloom.project.adding import add
+
+        view = self.imagery.view(entry_id)
+        entry, when = view.entry, (view.time_of(scene) or str(scene + 1))[:10]
+        name = f"{entry.name[: MAX_NAME - 15]} {when}" if view.series.scenes[1:] else entry.name
+        origin = Origin(entry.options(), scene_keys(view.series)[scene], name)
+        with running(execution) as execution:
+            return add(self, entry.files(), Addition(**options), origin, execution)
 
     def labels(
         self, dataset: str | None = None, branch: str | None = None, *, suggestions: bool = False

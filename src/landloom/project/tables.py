@@ -54,6 +54,15 @@ classes = _table(
     _field("removed", Boolean),
 )
 
+imagery = _table(
+    "imagery",
+    _field("name", Text),
+    _field("kind", Text),  # files, fetched or composite
+    _field("paths", JSON),
+    _field("reading", JSON),
+    Column("folder", Text),  # of files that the project made
+)
+
 datasets = _table("datasets", _field("name", Text))
 sources = _table(
     "sources",

@@ -16,7 +16,16 @@ from landloom.project import Project
 from landloom.project.jobs import Jobs
 from landloom.server.basemaps import Basemap
 from landloom.server.guard import Guard
-from landloom.server.routes import branches, guide, labels, layouts, pictures, projects, work
+from landloom.server.routes import (
+    branches,
+    guide,
+    imagery,
+    labels,
+    layouts,
+    pictures,
+    projects,
+    work,
+)
 
 _STATUSES = {NotFoundError: 404, StaleError: 409, OutputError: 507, LandloomError: 400}
 
@@ -49,7 +58,7 @@ def bare_app() -> FastAPI:
         lifespan=_lifespan,
         exception_handlers={LandloomError: _refusal, RequestValidationError: _malformed},
     )
-    for module in (projects, branches, labels, layouts, guide, pictures, work):
+    for module in (projects, imagery, branches, labels, layouts, guide, pictures, work):
         app.include_router(module.router, prefix="/api")
     return app
 

@@ -3,7 +3,7 @@
   import type { Component } from "svelte";
   import type { HTMLButtonAttributes } from "svelte/elements";
   import { t } from "../lib/messages";
-  import { ACTIONS, act, titleOf, type ActionName } from "../state/actions";
+  import { act, keyOf, titleOf, type ActionName } from "../state/actions";
 
   interface Props extends HTMLButtonAttributes {
     name: ActionName;
@@ -17,7 +17,7 @@
 
 <button
   class={text ? "" : "quiet"}
-  title="{title} ({ACTIONS[name].keys[0]})"
+  title="{title} ({keyOf(name)})"
   aria-label={text ?? title}
   aria-pressed={pressed}
   onclick={() => act(name)}

@@ -50,7 +50,7 @@
         {@render extra?.(attempt)}
         <span class="grow"></span>
         <button type="button" onclick={close}>{t("cancel")}</button>
-        <button class="primary" disabled={busy || disabled}>{verb}</button>
+        <button class="primary" disabled={busy || disabled} aria-busy={busy}>{verb}</button>
       </footer>
     {/if}
   </form>

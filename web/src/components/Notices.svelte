@@ -42,4 +42,9 @@
   .job {
     width: 320px;
   }
+  @media (max-width: 900px) {
+    .corner {
+      bottom: 110px;
+    }
+  }
 </style>

@@ -1,15 +1,13 @@
 <script lang="ts">
   import Choices from "../components/Choices.svelte";
   import Dialog from "../components/Dialog.svelte";
-  import NumberField from "../components/NumberField.svelte";
   import PathField from "../components/PathField.svelte";
-  import { api, data, type Schema } from "../lib/api";
+  import { api, data, unquoted, type Schema } from "../lib/api";
   import { t } from "../lib/messages";
   import { app } from "../state/app.svelte";
-  import { notices } from "../state/notices.svelte";
+  import PatchFields from "./PatchFields.svelte";
 
   const KINDS = ["imagery", "labels", "predictions"] as const;
-  const ENCODERS = ["resnet", "filters", "autoencoder", "mean"] as const;
   let kind = $state<(typeof KINDS)[number]>("imagery");
   let path = $state("");
   let size = $state<number | null>(null);
@@ -20,7 +18,7 @@
   let folders = $state(false);
 
   async function submit() {
-    const typed = path.trim().replace(/^"(.*)"$/, "$1"); // as Windows copies a path
+    const typed = unquoted(path);
     const options: Schema["Addition"] =
       kind === "imagery"
         ? { size, encoder: encoder || null, dataset: dataset || null, folder_labels: folders }
@@ -31,7 +29,7 @@
             legend: legend.trim() || null,
           };
     const body = { paths: kind === "imagery" ? [typed] : [], options };
-    app.followAddition(await data(api.POST("/api/additions", { body }))).catch(notices.fail);
+    app.follow(await data(api.POST("/api/additions", { body })));
   }
 </script>
 
@@ -51,25 +49,7 @@
   {/if}
   <PathField label={t("add.path")} bind:value={path} required />
   {#if kind === "imagery"}
-    <NumberField
-      label={t("add.size")}
-      hint={t("add.size.hint")}
-      bind:value={size}
-      min="1"
-      max="2048"
-      placeholder="64"
-      required={false}
-    />
-    <label class="field">
-      {t("add.encoder")}
-      <select bind:value={encoder}>
-        <option value="">{t("automatic")}</option>
-        {#each ENCODERS as value (value)}<option {value}>{t(`encoder.${value}`)}</option>{/each}
-      </select>
-    </label>
-    <label class="field">
-      {t("add.dataset")}<input bind:value={dataset} placeholder={t("optional")} />
-    </label>
+    <PatchFields bind:size bind:encoder bind:dataset hint={t("add.size.hint")} />
     <label class="row"><input type="checkbox" bind:checked={folders} />{t("add.folders")}</label>
   {:else}
     <PathField label={t("add.legend")} bind:value={legend} />

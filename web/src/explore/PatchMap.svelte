@@ -14,6 +14,7 @@
   import XYZ from "ol/source/XYZ";
   import View from "ol/View";
   import { onMount, untrack } from "svelte";
+  import Credit from "../components/Credit.svelte";
   import IconButton from "../components/IconButton.svelte";
   import { BYTES, api, data } from "../lib/api";
   import { FAINT } from "../lib/colours";
@@ -200,9 +201,7 @@
   <IconButton icon={ZoomIn} title={t("map.closer")} onclick={() => zoom(1)} />
   <IconButton icon={ZoomOut} title={t("map.farther")} onclick={() => zoom(-1)} />
 </div>
-{#if basemap}
-  <a class="credit muted" href={basemap.link} target="_blank" rel="noopener">{basemap.credit}</a>
-{/if}
+<Credit />
 
 <style>
   .map,
@@ -211,21 +210,9 @@
     width: 100%;
     height: 100%;
   }
-  .map {
-    --ol-partial-background-color: #0c0e11b0;
-    --ol-subtle-foreground-color: var(--muted);
-    --ol-foreground-color: var(--text);
-    --ol-background-color: var(--accent);
-  }
   .floating {
     position: absolute;
     inset: 8px 8px auto auto;
     padding: 2px;
-  }
-  .credit {
-    position: absolute;
-    inset: auto 0 0 auto;
-    padding: 1px 6px;
-    background: var(--panel);
   }
 </style>

@@ -3,7 +3,19 @@ import type { Colouring } from "./colours";
 import type { Filter, Outline, Pick } from "./selection";
 import type { Camera } from "./viewport";
 
+export const STEPS = ["imagery", "explore"] as const;
+export type Step = (typeof STEPS)[number];
+
 export interface Address {
+  /** Left out where a branch says it. */
+  step?: Step;
+  entry?: number;
+  scene?: number;
+  shown?: string[];
+  place?: [number, number];
+  index?: string;
+  long?: boolean;
+  view?: number[];
   branch?: number;
   layout?: number;
   frame?: number;
@@ -25,11 +37,12 @@ export function readAddress(): Address {
   }
 }
 
-/** Another branch or layout is a new step for Back; anything else replaces the last. */
-export function writeAddress(address: Address): void {
+/** Back returns from another step, entry, branch or layout; anything else replaces the last. */
+export function writeAddress(address: Address, replace = false): void {
   const entries = Object.entries(address).filter(([, value]) => value !== undefined);
   const hash = `#${new URLSearchParams(entries.map(([key, value]) => [key, JSON.stringify(value)]))}`;
-  const { branch, layout } = readAddress();
-  const moved = branch && (branch !== address.branch || (layout && layout !== address.layout));
+  const old = readAddress();
+  const keys = ["step", "entry", "branch", "layout"] as const;
+  const moved = !replace && keys.some((key) => old[key] && old[key] !== address[key]);
   history[moved ? "pushState" : "replaceState"](null, "", hash);
 }

@@ -28,3 +28,6 @@ export function halves(buffer: ArrayBuffer, count: number): [Uint16Array, Uint8A
 }
 
 export const pause = (milliseconds: number) => new Promise((go) => setTimeout(go, milliseconds));
+
+/** A path as it was typed or pasted; Windows copies one in quotes. */
+export const unquoted = (path: string) => path.trim().replace(/^"(.*)"$/, "$1");

@@ -1,4 +1,5 @@
 import { describe as group, expect, test } from "vitest";
+import { DAY, figure, timeAxis, twoYears, valueAxis } from "./charts";
 import { lifted, mix, parse } from "./colours";
 import { t } from "./messages";
 import { box, contains, inside, isBox, type Corner } from "./outline";
@@ -77,6 +78,52 @@ test("messages count, and never read their values as messages", () => {
     "1,200 patches",
   ]);
   expect(t("class.hide", { name: "a|{count}$&" })).toBe("Hide a|{count}$&");
+});
+
+group("charts", () => {
+  const labels = ({ ticks }: { ticks: { label: string }[] }) => ticks.map(({ label }) => label);
+
+  test("a value axis has round steps around its values, even one value or none", () => {
+    expect(labels(valueAxis([0.11, 0.79]))).toEqual(["0", "0.2", "0.4", "0.6", "0.8"]);
+    expect(labels(valueAxis([-120, 2600]))).toEqual(["-1000", "0", "1000", "2000", "3000"]);
+    for (const values of [[0], [-3], [0.3, 0.3], []]) {
+      const { low, high } = valueAxis(values);
+      expect(low < high && values.every((value) => low < value && value < high)).toBe(true);
+    }
+    expect([0.12345, 1234.5].map(figure)).toEqual(["0.123", "1,235"]);
+  });
+
+  test("a time axis counts days, months or years", () => {
+    const between = (first: string, last: string) =>
+      labels(timeAxis(Date.parse(first), Date.parse(last)));
+    expect(between("2021-06-01", "2021-06-09")).toEqual([
+      "Jun 1",
+      "Jun 3",
+      "Jun 5",
+      "Jun 7",
+      "Jun 9",
+    ]);
+    expect(between("2020-11-20", "2021-03-10")).toEqual(["Dec", "2021", "Feb", "Mar"]);
+    expect(between("2000-01-01", "2020-01-01")).toEqual([
+      "2000",
+      "2004",
+      "2008",
+      "2012",
+      "2016",
+      "2020",
+    ]);
+  });
+
+  test("the short span is the last two years, unless the date shown is earlier", () => {
+    const around = (shown: number) =>
+      twoYears(0, 3000 * DAY, shown * DAY).map((time) => time / DAY);
+    expect([2500, 1000, 10].map(around)).toEqual([
+      [2270, 3000],
+      [635, 1365],
+      [0, 730],
+    ]);
+    expect(twoYears(0, 9, 5)).toEqual([0, 9]);
+  });
 });
 
 test("children follow their parents", () => {

@@ -2,7 +2,7 @@
 import en from "./en.json";
 
 export type Message = keyof typeof en;
-const LOCALE = "en";
+export const LOCALE = "en";
 const plurals = new Intl.PluralRules(LOCALE);
 const numbers = new Intl.NumberFormat(LOCALE);
 const percents = new Intl.NumberFormat(LOCALE, { style: "percent", maximumFractionDigits: 1 });

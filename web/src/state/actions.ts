@@ -6,11 +6,12 @@ import { app, type Dialog } from "./app.svelte";
 import type { Explorer } from "./explorer.svelte";
 import { notices } from "./notices.svelte";
 import { project } from "./project.svelte";
+import type { Viewer } from "./viewer.svelte";
 
-interface Action {
+interface Action<Subject> {
   /** As `keyName` spells them; the first is shown. */
   keys: string[];
-  run: (explorer: Explorer) => unknown;
+  run: (subject: Subject) => unknown;
 }
 
 const opens = (name: Dialog["name"]) => () => (app.dialog = { name });
@@ -40,7 +41,7 @@ function scrub(x: Explorer, step: number): void {
   x.layouts.seek((x.layouts.pinned ?? x.layouts.shown?.frame ?? 0) + step);
 }
 
-export const ACTIONS = {
+const EXPLORING = {
   clear: { keys: ["X", "Delete", "Backspace"], run: (x) => x.answer("clear") },
   untold: { keys: ["U"], run: (x) => x.answer("cannot-tell") },
   accept: { keys: ["V"], run: (x) => x.accept() },
@@ -80,17 +81,58 @@ export const ACTIONS = {
   class: { keys: ["J"], run: opens("class") },
   branch: { keys: ["R"], run: opens("branch") },
   merge: { keys: ["M"], run: (x) => x.branch.parent_id && opens("merge")() },
-  add: { keys: ["I"], run: opens("add") },
   export: { keys: ["E"], run: opens("export") },
-  keys: { keys: ["?"], run: opens("keys") },
-} satisfies Record<string, Action>;
+} satisfies Record<string, Action<Explorer>>;
 
+const VIEWING = {
+  earlierDate: { keys: ["ArrowLeft", "["], run: (v) => v.stepScene(-1) },
+  laterDate: { keys: ["ArrowRight", "]"], run: (v) => v.stepScene(1) },
+  earlierClear: { keys: ["Shift ArrowLeft"], run: (v) => v.stepScene(-1, true) },
+  laterClear: { keys: ["Shift ArrowRight"], run: (v) => v.stepScene(1, true) },
+  entryAbove: { keys: ["ArrowUp"], run: (v) => v.stepEntry(-1) },
+  entryBelow: { keys: ["ArrowDown"], run: (v) => v.stepEntry(1) },
+  combination: { keys: ["B"], run: (v) => v.nextCombination() },
+  mapCloser: { keys: ["+", "="], run: (v) => v.camera?.zoom(1) },
+  mapFarther: { keys: ["-"], run: (v) => v.camera?.zoom(-1) },
+  mapFit: { keys: ["F"], run: (v) => v.camera?.fit() },
+  north: { keys: ["W"], run: (v) => v.camera?.pan(0, -1) },
+  west: { keys: ["A"], run: (v) => v.camera?.pan(-1, 0) },
+  south: { keys: ["S"], run: (v) => v.camera?.pan(0, 1) },
+  east: { keys: ["D"], run: (v) => v.camera?.pan(1, 0) },
+  inspect: { keys: ["P"], run: (v) => v.inspect(v.camera?.centre()) },
+  leave: { keys: ["Escape"], run: (v) => v.inspect() },
+  index: { keys: ["N"], run: (v) => v.nextIndex() },
+  span: { keys: ["L"], run: (v) => (v.long = !v.long) },
+  files: { keys: ["I"], run: opens("files") },
+  fetch: { keys: ["G"], run: opens("fetch") },
+  reading: { keys: ["O"], run: (v) => v.entry && opens("reading")() },
+  composite: { keys: ["C"], run: (v) => v.scenes.length > 1 && opens("composite")() },
+  cut: { keys: ["E"], run: (v) => v.facts && opens("cut")() },
+  removeEntry: { keys: ["Delete"], run: (v) => v.entry && opens("remove-entry")() },
+} satisfies Record<string, Action<Viewer>>;
+
+const ANYWHERE = {
+  add: { keys: ["I"], run: opens("add") },
+  imagery: { keys: [","], run: () => app.goTo("imagery") },
+  explore: { keys: ["."], run: () => app.goTo("explore") },
+  keys: { keys: ["?"], run: opens("keys") },
+} satisfies Record<string, Action<unknown>>;
+
+export const ACTIONS = { ...EXPLORING, ...VIEWING, ...ANYWHERE };
 export type ActionName = keyof typeof ACTIONS;
 export const titleOf = (name: ActionName): Message => `action.${name}`;
+export const keyOf = (name: ActionName) => ACTIONS[name].keys[0].replace("Arrow", "");
+
+/** The actions of the step on screen. Its own come first, and hide others with the same key. */
+export function activeNames(): ActionName[] {
+  const own = app.explorer ? EXPLORING : app.viewer ? VIEWING : {};
+  const names = Object.keys({ ...own, ...ANYWHERE }) as ActionName[];
+  return names.filter((name) => name === names.find((other) => keyOf(other) === keyOf(name)));
+}
 
 export async function act(name: ActionName): Promise<void> {
   try {
-    await ACTIONS[name].run(app.explorer!);
+    await (ACTIONS[name] as Action<unknown>).run(app.explorer ?? app.viewer);
   } catch (error) {
     notices.fail(error);
   }
@@ -122,12 +164,11 @@ function classPlace({ key, code, shiftKey, ctrlKey, metaKey }: KeyboardEvent): n
 }
 
 export function onKey(event: KeyboardEvent): void {
-  if (!app.explorer || event.altKey || isTaken(event)) return;
-  const names = Object.keys(ACTIONS) as ActionName[];
-  const name = names.find((name) => ACTIONS[name].keys.includes(keyName(event)));
+  if (event.altKey || isTaken(event)) return;
+  const name = activeNames().find((name) => ACTIONS[name].keys.includes(keyName(event)));
   const entry = project.classes[classPlace(event) ?? -1];
   if (name) act(name);
-  else if (!entry) return;
+  else if (!entry || !app.explorer) return;
   else if (!event.repeat) app.explorer.answer(entry.id);
   event.preventDefault();
 }

@@ -43,7 +43,7 @@ def arrays(*parts: tuple[NDArray[Any], str]) -> Response:
     return Response(content, media_type="application/octet-stream")
 
 
-def png(picture: Image.Image) -> Response:
+def png(picture: Image.Image, headers: dict[str, str] | None = None) -> Response:
     """Reply with a picture; on one machine, packing it would take longer than sending it."""
     picture.save(content := io.BytesIO(), "PNG", compress_level=0)
-    return Response(content.getvalue(), media_type="image/png")
+    return Response(content.getvalue(), media_type="image/png", headers=headers)

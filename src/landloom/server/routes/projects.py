@@ -1,15 +1,18 @@
 """What the project holds, and its classes."""
 
 from dataclasses import asdict, dataclass
-from typing import Annotated
+from typing import Annotated, Any
 
 from fastapi import APIRouter, Request
 from pydantic import Field
 
+from landloom.geodata.remote import without_secrets
 from landloom.project import Project, tables
 from landloom.project.classes import ProjectClass
 from landloom.project.datasets import Dataset
 from landloom.project.display import shown_bands
+from landloom.project.entries import Entry, EntryKind
+from landloom.project.sources import shown_reading
 from landloom.server.basemaps import Basemap
 from landloom.server.routes.context import Id, TheProject
 
@@ -48,11 +51,21 @@ class DatasetView(Named):
 
 
 @dataclass
+class EntryView(Named):
+    """An entry in the list of imagery."""
+
+    kind: EntryKind
+    paths: list[str]
+    reading: dict[str, Any]
+
+
+@dataclass
 class ProjectView:
     """All but the arrays."""
 
     name: str
     classes: list[ProjectClass]
+    imagery: list[EntryView]
     datasets: list[DatasetView]
     basemap: Basemap | None
 
@@ -92,12 +105,22 @@ def _dataset_view(project: Project, dataset: Dataset) -> DatasetView:
     )
 
 
+def _entry_view(entry: Entry) -> EntryView:
+    paths = [without_secrets(names[-1]) for names in entry.paths]
+    reading = shown_reading(entry.reading, entry.project)
+    return EntryView(entry.id, entry.name, entry.kind, paths, reading)
+
+
 @router.get("/project")
 def read_project(project: TheProject, request: Request) -> ProjectView:
-    """The project's classes, datasets and branches."""
+    """The project's classes, imagery, datasets and branches."""
     datasets = [_dataset_view(project, dataset) for dataset in project.datasets()]
     return ProjectView(
-        project.folder.resolve().name, project.classes.ever(), datasets, request.app.state.basemap
+        project.folder.resolve().name,
+        project.classes.ever(),
+        [*map(_entry_view, project.imagery.all())],
+        datasets,
+        request.app.state.basemap,
     )
 
 
