@@ -15,7 +15,18 @@ if TYPE_CHECKING:
     from landloom.workflows.prediction import MapResult
 
 
-_WORDS = ("Class", "Colour", "Stratum", "Person", "Flags", "Band", "Also called", "Image")
+_WORDS = (
+    "Class",
+    "Colour",
+    "Stratum",
+    "Person",
+    "Flags",
+    "Band",
+    "Also called",
+    "Image",
+    "Scene",
+    "Date",
+)
 
 
 def print_table(columns: Mapping[str, Sequence[str]]) -> None:

@@ -105,9 +105,10 @@ def arrange(rasters: Sequence[Raster], mosaic: bool) -> Image:
     if len(bands) > MAX_BANDS:
         raise ImageryError(f"These files hold {len(bands):,} bands; the limit is {MAX_BANDS:,}.")
     if len(set(map(band_key, bands))) < len(bands):
+        sets = (f"{layer.rasters[0].name} ({listing(layer.names, 4)})" for layer in layers)
         raise ImageryError(
             "These files do not form one image, since they hold different sets of the same bands: "
-            f"{listing(f'{layer.rasters[0].name} ({listing(layer.names, 4)})' for layer in layers)}."
+            f"{listing(sets)}."
         )
     lone = (layer for layer, group in zip(layers, members, strict=True) if not named[group[0]])
     unnamed = frozenset(name for layer in lone for name in layer.names)

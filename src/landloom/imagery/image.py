@@ -16,7 +16,7 @@ from landloom.imagery.clouds import CLEAR, CloudReader, Clouds
 from landloom.imagery.layers import FLOAT, Layer, Part, common_dtype
 from landloom.imagery.names import band_key
 from landloom.imagery.product import Product
-from landloom.imagery.sensors import common_name
+from landloom.imagery.sensors import SENTINEL_2, common_name
 
 
 @dataclass(frozen=True, repr=False)
@@ -97,11 +97,8 @@ class Image:
         (by_key, by_colour), own = self._lookups, self.product.sensor
         colour = common_name(name, sensor or own)
         literal = None if sensor and own and sensor != own else by_key.get(band_key(name))
-        return (
-            literal
-            or by_colour.get(colour)
-            or (by_colour.get("nir08") if colour == "nir" else None)
-        )
+        narrow = by_colour.get("nir08") if colour == "nir" and sensor != SENTINEL_2 else None
+        return literal or by_colour.get(colour) or narrow
 
     def select(self, names: Sequence[str]) -> "Image":
         """Return the image with only these bands, in this order."""

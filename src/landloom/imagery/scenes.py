@@ -17,6 +17,7 @@ from landloom.imagery.image import Image
 from landloom.imagery.layers import Joined, Layer
 from landloom.imagery.names import band_key, parse_dates, time_in
 from landloom.imagery.product import Product
+from landloom.imagery.products import ITEM
 from landloom.imagery.reading import Reading
 from landloom.imagery.sensors import SENSORS, common_name, guess_sensor, sensor_named
 
@@ -49,7 +50,10 @@ def product_image(product: Product, how: Reading) -> Image:
     assets = {name: replace(a, **_overrides(name, how)) for name, a in product.assets.items()}
     assets = {name: replace(a, scale=a.scale or 1) if a.offset else a for name, a in assets.items()}
     sensor = SENSORS.get(product.sensor or "")
-    asked = how.bands or (sensor.usual if sensor else assets)
+    usual = sensor.usual if sensor else tuple(assets)
+    if Path(product.source).name == ITEM and not set(usual) <= set(assets):
+        usual = tuple(assets)  # it was fetched with --bands
+    asked = how.bands or usual
     wanted = list(dict.fromkeys(common_name(name, product.sensor) for name in asked))
     if not wanted or not set(wanted) <= set(assets):
         numbers = {n: f"{n} ({band})" for n, (band, _) in sensor.bands.items()} if sensor else {}
