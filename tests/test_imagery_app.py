@@ -2,6 +2,8 @@ import io
 import shutil
 import sqlite3
 from contextlib import closing
+from threading import Event
+from unittest.mock import patch
 
 import numpy as np
 import products
@@ -15,8 +17,10 @@ from playwright.sync_api import expect
 from rasterio.warp import transform
 from synthetic import write_raster
 from test_app import submit, title
+from test_fetch import tile
 from test_server import HERE, finished, picture, tile_at
 
+import landloom
 from landloom import Project
 from landloom.server import create_app
 
@@ -59,6 +63,21 @@ def listed(tmp_path, dates):
     with Project.create(tmp_path / "project") as project:
         project.imagery.add([dates])
         yield project
+
+
+@pytest.fixture
+def catalogue(data, tmp_path, monkeypatch):
+    with stac_server.running() as server:
+        server.reset(tmp_path / "served", monkeypatch)
+        real = products.real_items(data, "earth-search")[0]
+        item = products.with_files(real, server.folder / "a", server.address_of)
+        server.set(
+            items=[
+                products.changed(item, day, datetime=f"{day}T10:00:00Z", eo__cloud_cover=5)
+                for day in ("2025-07-01", "2025-07-11")
+            ]
+        )
+        yield server
 
 
 def client_of(folder):
@@ -162,6 +181,8 @@ def test_composites_are_entries_and_only_the_projects_unused_files_are_deleted(
     own, before = listed.folder / "sources", sorted(dates.rglob("*"))
     yearly = run(client, "1/composites", by="year")["imagery"]
     assert profile(client, yearly, 40, 10)["bands"]["B08"] == [3400, 3500, 3700]
+    last = client.get(f"/api/imagery/{yearly}").json()["scenes"][-1]
+    assert (last["time"], last["span"]) == ("2021-06-16", [DAYS[2], DAYS[4]])
     client.delete(f"/api/imagery/{yearly}")
     assert not any(own.iterdir())
 
@@ -183,7 +204,7 @@ def test_dates_of_one_series_join_one_dataset_without_their_clouds(client, liste
         run(client, f"1/scenes/{scene}/patches", size=10, encoder="mean")
     again = finished(client, client.post("/api/imagery/1/scenes/0/patches", json={}).json())
     assert "already" in again["outcome"]["message"]
-    sources = listed.find_dataset(None).sources
+    sources = listed.find_dataset("dates").sources
     assert [(s.name, s.count) for s in sources] == [
         ("dates 2018-05-01", 108),
         ("dates 2021-07-01", 72),
@@ -268,12 +289,30 @@ def test_a_product_is_added_and_read_again_as_reflectance(data, tmp_path, form):
         assert project.imagery.view(1).facts.quantity == "surface reflectance"
 
 
-def shown_date(page):
-    return page.get_by_label("Timeline")
+def test_a_cancelled_fetch_resumes_and_elevation_is_an_entry(client, catalogue):
+    area = ",".join(map(str, products.degrees(7, 7, 29, 23)))
+    form = {"area": area, "dates": "2025", "catalog": catalogue.address}
+    gate, fetch = Event(), landloom.fetch
+    with patch("landloom.fetch", lambda **options: gate.wait() and fetch(**options)):
+        job, twin = (client.post("/api/imagery/fetches", json=form).json() for _ in range(2))
+        client.delete(f"/api/jobs/{job['id']}")
+        gate.set()
+        assert (twin["id"], finished(client, job)["state"]) == (job["id"], "cancelled")
+    assert len(client.get("/api/project").json()["imagery"]) == 1
+    first = run(client, "fetches", **form)
+    catalogue.requests()
+    assert run(client, "fetches", **form)["imagery"] == first["imagery"]
+    assert catalogue.requests("/files") == []
+
+    catalogue.set(items=[tile(catalogue, "heights", 15, 15.1)])
+    form |= {"area": "15.02,45.14,15.04,45.15", "collection": "elevation", "dates": ""}
+    entry = run(client, "fetches", **form)["imagery"]
+    found = client.get(f"/api/imagery/{entry}/profile?lon=15.0301&lat=45.145").json()
+    assert found["bands"] == {"elevation": [468]}
 
 
 def at(page, text):
-    expect(shown_date(page)).to_have_attribute("aria-valuetext", text)
+    expect(page.get_by_label("Timeline")).to_have_attribute("aria-valuetext", text)
 
 
 def add_files(page, path):
@@ -300,9 +339,9 @@ def test_add_browse_look_into_a_pixel_composite_and_explore(visit, tmp_path, dat
     page.keyboard.press("ArrowRight")
     page.keyboard.press("Shift+ArrowLeft")
     at(page, "May 1, 2021 · 0% cloud")
-    with page.expect_response("**/scenes/2/tiles/**/*bands=B08&bands=B04*") as tile:
+    with page.expect_response("**/scenes/2/tiles/**/*bands=B08&bands=B04*") as reply:
         page.keyboard.press("b")
-    assert tile.value.ok
+    assert reply.value.ok
 
     page.wait_for_url("**/*shown=*")
     before = page.url
@@ -357,37 +396,25 @@ def test_add_browse_look_into_a_pixel_composite_and_explore(visit, tmp_path, dat
         assert not project.find_branch().history.state().classes.any()
 
 
-def test_on_a_phone_an_area_is_fetched_after_a_failure_and_tapped(
-    visit, data, listed, tmp_path, monkeypatch
-):
-    with stac_server.running() as catalogue:
-        catalogue.reset(tmp_path / "served", monkeypatch)
-        real = products.real_items(data, "earth-search")[0]
-        item = products.with_files(real, catalogue.folder / "a", catalogue.address_of)
-        times = {"one": "2025-07-01T10:00:00Z", "two": "2025-07-11T10:00:00Z"}
-        items = [
-            products.changed(item, name, datetime=time, eo__cloud_cover=5)
-            for name, time in times.items()
-        ]
-        catalogue.set(items=items)
-        page = visit(
-            listed.folder, viewport={"width": 390, "height": 800}, has_touch=True, is_mobile=True
-        )
-        at(page, "Aug 1, 2021 · 0% cloud")
-        page.wait_for_url("**/*view=*")
-        page.get_by_role("button", name="Fetch an area").tap()
-        page.get_by_role("button", name="Map's view").tap()
-        page.get_by_label("Catalogue").select_option("other")
-        page.get_by_label("Address of the STAC API").fill(catalogue.address)
-        page.get_by_label("Dates").fill("2024")
-        submit(page, "Fetch")
-        expect(page.get_by_role("alert")).to_contain_text("2024")
-        page.get_by_role("button", name="Close").tap()
-        page.get_by_role("button", name="Fetch an area").tap()
-        expect(page.get_by_label("Address of the STAC API")).to_have_value(catalogue.address)
-        page.get_by_label("Dates").fill("2025-07")
-        submit(page, "Fetch")
-        at(page, "Jul 11, 2025 · 0% cloud")
+def test_on_a_phone_an_area_is_fetched_after_a_failure_and_tapped(catalogue, visit, listed):
+    page = visit(
+        listed.folder, viewport={"width": 390, "height": 800}, has_touch=True, is_mobile=True
+    )
+    at(page, "Aug 1, 2021 · 0% cloud")
+    page.wait_for_url("**/*view=*")
+    page.get_by_role("button", name="Fetch an area").tap()
+    page.get_by_role("button", name="Map's view").tap()
+    page.get_by_label("Catalogue").select_option("other")
+    page.get_by_label("Address of the STAC API").fill(catalogue.address)
+    page.get_by_label("Dates").fill("2024")
+    submit(page, "Fetch")
+    expect(page.get_by_role("alert")).to_contain_text("2024")
+    page.get_by_role("button", name="Close").tap()
+    page.get_by_role("button", name="Fetch an area").tap()
+    expect(page.get_by_label("Address of the STAC API")).to_have_value(catalogue.address)
+    page.get_by_label("Dates").fill("2025-07")
+    submit(page, "Fetch")
+    at(page, "Jul 11, 2025 · 0% cloud")
     fetched = listed.imagery.all()[-1]
     assert (fetched.name, fetched.paths[0][0]) == ("Sentinel-2 2025-07", fetched.folder)
     products.assert_levels(listed.imagery.view(fetched.id).series.scenes[0].select(["red", "nir"]))

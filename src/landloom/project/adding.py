@@ -111,7 +111,8 @@ def _recipe(
 def _check_fits(dataset: Dataset, recipe: Recipe, how: Addition) -> None:
     for source in dataset.sources:
         wholes = [[names[-1] for names in one.paths] for one in (source.recipe, recipe)]
-        if wholes[0] == wholes[1] and source.recipe.scene == recipe.scene:
+        scenes = {source.recipe.scene, recipe.scene} - {None}
+        if wholes[0] == wholes[1] and len(scenes) < 2:
             raise ProjectError(
                 f"'{source.name}' is in the dataset '{dataset.name}' already. "
                 "To add it again with other settings, name a new --dataset."
@@ -128,6 +129,7 @@ def _register(
     project: "Project",
     dataset: Dataset | None,
     name: str,
+    title: str,
     how: Addition,
     recipe: Recipe,
     count: int,
@@ -137,7 +139,7 @@ def _register(
         added = Added(dataset.name, dataset.id, count)
     else:
         title = free_name(
-            tidy_name(how.dataset or name, "dataset"), [d.name for d in project.datasets()]
+            tidy_name(how.dataset or title or name, "dataset"), [d.name for d in project.datasets()]
         )
         added = Added(title, store.add(tables.datasets, name=title), count)
         if project.datasets()[1:] and not how.dataset:
@@ -263,7 +265,7 @@ def _add_source(
         recipe = _write_files(folder, recipe, patches, vectors, execution)
         execution.reach("Saving", 0, 1)
         with project.store.writing():
-            added = _register(project, dataset, name, how, recipe, len(vectors))
+            added = _register(project, dataset, name, origin.title, how, recipe, len(vectors))
             added.notes[:0] = vectors.notes
             _list(project, recipe, name, origin.reading)
             first = len(project.dataset(added.dataset_id)) - len(vectors)

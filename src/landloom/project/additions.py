@@ -47,11 +47,13 @@ class Origin:
         reading: Options of `open_image`.
         scene: Which one of a series, as `Recipe` has it.
         name: What to call it.
+        title: What to call a dataset that it starts, which other dates may join.
     """
 
     reading: dict[str, Any] = field(default_factory=dict)
     scene: str | None = None
     name: str = ""
+    title: str = ""
 
 
 @dataclass

@@ -5,7 +5,7 @@ from pathlib import Path
 from landloom.project.project import Project
 from landloom.project.store import DATABASE
 
-_PATCH_SIZE = 16
+_NAME, _PATCH_SIZE = "Virginia coast", 16
 
 
 def demo_project(folder: Path) -> None:
@@ -17,6 +17,7 @@ def demo_project(folder: Path) -> None:
                 folder / "imagery",
                 encoder="filters",
                 size=_PATCH_SIZE,
-                dataset="Virginia coast",
+                dataset=_NAME,
                 predictions=str(folder / "map.tif"),
             )
+            project.imagery.change(project.imagery.all()[-1].id, _NAME)

@@ -93,6 +93,7 @@ def composite_entry(
     reading: dict[str, Any] = entry.options() | ({"period": how.period} if how.period else {})
     words = [how.method, how.by and f"by {how.by}", (how.period or "").replace("/", " to ")]
     name = f"{entry.name[: MAX_NAME - 50]}, {' '.join(filter(None, words))}"
+    known = project.imagery.view(entry.id).series.notes
     with ExitStack() as undo:
         undo.callback(shutil.rmtree, project.folder / folder, ignore_errors=True)
         made = landloom.composite(
@@ -108,6 +109,6 @@ def composite_entry(
         undo.pop_all()
     return Outcome(
         f"Made {counted(len(made.paths), 'composite')}: '{listed.name}'.",
-        list(made.notes),
+        [note for note in made.notes if note not in known],
         imagery=listed.id,
     )

@@ -20,7 +20,7 @@ from landloom.manifold.space import Rows
 from landloom.project import tables
 from landloom.project.additions import Added, Addition, Origin
 from landloom.project.branches import Branch
-from landloom.project.classes import MAX_NAME, Classes, ClassIds, tidy_name
+from landloom.project.classes import Classes, ClassIds, tidy_name
 from landloom.project.datasets import Dataset
 from landloom.project.entries import Entries
 from landloom.project.sources import Recipe, Source, scene_keys
@@ -222,9 +222,8 @@ class Project:
         from landloom.project.adding import add
 
         view = self.imagery.view(entry_id)
-        entry, when = view.entry, (view.time_of(scene) or str(scene + 1))[:10]
-        name = f"{entry.name[: MAX_NAME - 15]} {when}" if view.series.scenes[1:] else entry.name
-        origin = Origin(entry.options(), scene_keys(view.series)[scene], name)
+        entry, name = view.entry, view.name_of(scene)
+        origin = Origin(entry.options(), scene_keys(view.series)[scene], name, entry.name)
         with running(execution) as execution:
             return add(self, entry.files(), Addition(**options), origin, execution)
 

@@ -77,10 +77,8 @@ def locate(names: list[str], project: Path, owner: str) -> str:
         return names[0]
     if found := next(filter(Path.exists, _places(names, project)), None):
         return str(found)
-    raise ProjectError(
-        f"The imagery of '{owner}' is missing. "
-        f"Put it back at {names[1]}, or at {(project / names[0]).resolve()}."
-    )
+    places = ", or at ".join(dict.fromkeys([names[1], str((project / names[0]).resolve())]))
+    raise ProjectError(f"The imagery of '{owner}' is missing. Put it back at {places}.")
 
 
 def spell_reading(reading: Mapping[str, Any], project: Path) -> dict[str, Any]:

@@ -20,8 +20,10 @@ from landloom.imagery.chips import chip_grid, combinations, draw, stable_stretch
 from landloom.imagery.clouds import CLOUDY, EMPTY, CloudReader
 from landloom.imagery.display import Stretch
 from landloom.imagery.features.formulas import usable_indices
+from landloom.imagery.periods import Period
 from landloom.imagery.sensors import SENSORS
 from landloom.imagery.series import Series
+from landloom.project.classes import MAX_NAME
 from landloom.project.display import Bytes, tile_grid, to_picture
 from landloom.project.entries import Entry
 
@@ -40,9 +42,16 @@ class BandFacts:
 
 @dataclass
 class SceneFacts:
-    """A pass: its time in ISO 8601, and its cloud cover in percent."""
+    """A pass or a composite.
+
+    Attributes:
+        time: In ISO 8601; the middle of its span, if it has one.
+        span: Its first and last day, if it is of several.
+        cloud: The cover, in percent.
+    """
 
     time: str | None
+    span: list[str] | None
     cloud: float | None
 
 
@@ -93,6 +102,15 @@ class Ramp:
     colours: list[str]
 
 
+def _when(scene: Scene) -> tuple[str | None, list[str] | None]:
+    if len(scene.dates) < 2 and scene.product.time:
+        return scene.product.time.isoformat(), None
+    if not scene.dates:
+        return None, None
+    start, end = Period.parse((min(scene.dates), max(scene.dates)))
+    return str(start + (end - start) / 2), [str(start), str(end)]
+
+
 def _through_ramp(shown: Bytes) -> Bytes:
     stops = np.array([[*bytes.fromhex(colour[1:])] for colour in _RAMP])
     table = [np.interp(range(256), np.linspace(0, 255, len(stops)), own) for own in stops.T]
@@ -107,11 +125,17 @@ class SeriesView:
         self._stretches: dict[tuple[str, ...], Stretch] = {}
         self._fitting = Lock()
 
-    def time_of(self, number: int) -> str | None:
-        """Return a scene's time, or say that there is no such scene."""
-        if not 0 <= number < (count := len(self.series.scenes)):
-            raise NotFoundError(f"'{self.entry.name}' has {count} scenes, and no scene {number}.")
-        return self._times[number]
+    def scene(self, number: int) -> Scene:
+        if not 0 <= number < len(scenes := self.series.scenes):
+            raise NotFoundError(f"'{self.entry.name}' has no scene {number}.")
+        return scenes[number]
+
+    def name_of(self, number: int) -> str:
+        """Return what to call a scene."""
+        time, span = _when(self.scene(number))
+        when = " to ".join(span) if span else time[:10] if time else number + 1
+        name = self.entry.name
+        return f"{name[: MAX_NAME - 30]} {when}" if self.series.scenes[1:] else name
 
     def _cloud_cover(self, scene: Scene) -> float | None:
         """Measure it where that is quick, since a maker's figure is for a whole tile."""
@@ -128,10 +152,6 @@ class SeriesView:
         return float(100 * np.count_nonzero(states == CLOUDY) / seen) if seen else None
 
     @cached_property
-    def _times(self) -> list[str | None]:
-        return [time.isoformat() if time else None for time in self.series.times]
-
-    @cached_property
     def facts(self) -> Facts:
         series, grid, product = self.series, self.series.grid, self.series.product
         authority = CRS.from_user_input(grid.crs).to_authority()
@@ -146,7 +166,7 @@ class SeriesView:
             list(grid.bounds(LON_LAT)),
             any(scene.clouds for scene in series.scenes),
             [BandFacts(band, product.wavelength(band)) for band in series.bands],
-            [*map(SceneFacts, self._times, map(self._cloud_cover, series.scenes))],
+            [SceneFacts(*_when(scene), self._cloud_cover(scene)) for scene in series.scenes],
             {
                 name if len(set(own)) > 1 else own[0]: list(own)
                 for name, own in combinations(series).items()
@@ -168,8 +188,7 @@ class SeriesView:
         return Ramp(stretch.low[0], stretch.high[0], _RAMP)
 
     def _draw(self, number: int, bands: Sequence[str], grid: Grid) -> Image.Image:
-        self.time_of(number)
-        shown = draw(self.series.scenes[number], bands, self._stretch(bands), grid)
+        shown = draw(self.scene(number), bands, self._stretch(bands), grid)
         return to_picture(shown if len(set(bands)) > 1 else _through_ramp(shown))
 
     def tile(self, number: int, bands: Sequence[str], zoom: int, x: int, y: int) -> Image.Image:
@@ -211,7 +230,7 @@ class SeriesView:
         return Profile(
             outline.tolist(),
             scenes,
-            [self._times[number] for number in scenes],
+            [self.facts.scenes[number].time for number in scenes],
             table["cloudy"].tolist(),
             columns(self.series.bands),
             columns(indices),

@@ -2,7 +2,7 @@
   import { untrack } from "svelte";
   import Dialog from "../components/Dialog.svelte";
   import { api, data } from "../lib/api";
-  import { day } from "../lib/charts";
+  import { when } from "../lib/charts";
   import { t } from "../lib/messages";
   import { app } from "../state/app.svelte";
   import type { Viewer } from "../state/viewer.svelte";
@@ -11,7 +11,7 @@
   let { viewer }: { viewer: Viewer } = $props();
   const { id, scene, scenes, facts, entry } = untrack(() => viewer);
   const { width, height } = facts!;
-  const name = scenes.length > 1 && scenes[scene].time ? day(scenes[scene].time) : entry!.name;
+  const name = scenes.length > 1 && scenes[scene].time ? when(scenes[scene]) : entry!.name;
 
   // A small scene in patches of the usual size would leave next to nothing to plot.
   const fitting = 2 ** Math.max(1, Math.floor(Math.log2(Math.sqrt(width * height) / 20)));

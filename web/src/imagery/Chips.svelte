@@ -1,7 +1,7 @@
 <!-- The ground around the place at each date; the frame marks its pixel. -->
 <script lang="ts">
   import Cloud from "@lucide/svelte/icons/cloud";
-  import { day } from "../lib/charts";
+  import { when } from "../lib/charts";
   import { t } from "../lib/messages";
   import type { Profile, Viewer } from "../state/viewer.svelte";
 
@@ -16,7 +16,6 @@
 
 <ul {@attach follow} aria-label={t("place.chips")}>
   {#each profile.scenes as scene, row (row)}
-    {const time = $derived(profile.times[row])}
     <li>
       <button
         class="quiet"
@@ -30,7 +29,7 @@
             <span class="cloud" role="img" aria-label={t("place.cloudy")}><Cloud size={12} /></span>
           {/if}
         </span>
-        <span class="number">{time ? day(time) : t("dates.none")}</span>
+        <span class="when">{when(viewer.scenes[scene])}</span>
       </button>
     </li>
   {/each}
@@ -50,6 +49,10 @@
     gap: 3px;
     padding: 3px;
     font-size: var(--small);
+  }
+  .when {
+    width: 99px;
+    white-space: normal;
   }
   .frame {
     position: relative;

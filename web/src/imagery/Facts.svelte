@@ -15,14 +15,24 @@
 
   const rows = $derived.by((): [Message, string][] => {
     if (!facts) return [];
-    const days = facts.scenes.flatMap(({ time }) => (time ? day(time) : []));
-    const span = { count: days.length, first: days[0], last: days.at(-1)! };
+    const dated = facts.scenes.filter(({ time }) => time);
+    const days = dated
+      .flatMap(({ time, span }) => span ?? time!)
+      .sort()
+      .map(day);
+    const span = { count: dated.length, first: days[0], last: days.at(-1)! };
+    const dates = dated.length > 1 ? "facts.series" : days.length > 1 ? "facts.span" : "facts.day";
+    const clouds = facts.masked
+      ? "facts.masked"
+      : entry?.kind === "composite"
+        ? "facts.composited"
+        : "facts.unmasked";
     const { width, height } = facts;
     return [
       ["facts.sensor", facts.sensor ?? t("unknown")],
       ["facts.values", facts.quantity ?? t("facts.stored")],
-      ["facts.dates", days.length ? t("facts.span", span) : t("unknown")],
-      ["facts.clouds", t(facts.masked ? "facts.masked" : "facts.unmasked")],
+      ["facts.dates", days.length ? t(dates, span) : t("unknown")],
+      ["facts.clouds", t(clouds)],
       ["facts.grid", t("facts.size", { width, height, metres: figure(facts.pixel_metres) })],
       ["facts.crs", facts.crs ?? t("facts.ownCrs")],
     ];

@@ -25,7 +25,7 @@
 </script>
 
 <section class="place" aria-label={t("place.title")}>
-  {#if place}
+  {#if place && !viewer.problem}
     <header class="row">
       <h2 class="grow clip number">
         {degrees(place[1], t("place.northSouth"))}, {degrees(place[0], t("place.eastWest"))}
@@ -51,7 +51,7 @@
         <p class="muted">{t("place.outside")}</p>
       {/if}
     </div>
-  {:else}
+  {:else if facts}
     <div class="stack empty muted">
       <Click size={28} strokeWidth={1.4} class="wide-only" />
       <p>{t("place.hint")}</p>

@@ -1,6 +1,6 @@
 <!-- An index through time, and below it what the other entries hold there, on the same axis. -->
 <script lang="ts">
-  import { day, figure, timeAxis, twoYears, valueAxis, type Dot } from "../lib/charts";
+  import { day, figure, timeAxis, twoYears, valueAxis, when, type Dot } from "../lib/charts";
   import { t } from "../lib/messages";
   import type { Profile, Viewer } from "../state/viewer.svelte";
   import Chart from "./Chart.svelte";
@@ -26,7 +26,7 @@
       const at = Date.parse(time ?? "");
       if (y === null || !(at >= x.low && at <= x.high)) return [];
       const title = t(cloudy ? "place.cloudyDot" : "place.dot", {
-        date: day(time!),
+        date: own === profile ? when(viewer.scenes[scene]) : day(time!),
         value: figure(y),
       });
       return { x: at, y, title, cloudy, scene, current: own === profile && scene === viewer.scene };
@@ -90,7 +90,7 @@
     <div>
       <div class="row">
         <h3 class="grow clip">{entry.name}</h3>
-        <span class="muted">{viewer.titleOf(name)}</span>
+        {#if name !== entry.name}<span class="muted">{viewer.titleOf(name)}</span>{/if}
       </div>
       {#if dots.length}
         <Chart label={entry.name} {x} y={axisOf(dots, 2)} {dots} {now} height={90} plain />

@@ -136,12 +136,12 @@
     if (corners.length) marks.addFeature(new Feature(new Polygon([[...corners, corners[0]]])));
     // A ring stands in for a pixel that is too small to outline.
     const small = corners.length ? Math.sqrt(getArea(marks.getExtent()!)) / 10 : 0;
-    outlines.setMaxResolution(small);
+    outlines.setMaxResolution(2 * small);
     rings.setMinResolution(small);
   });
 </script>
 
-<div class="scene" bind:this={target} aria-busy={loading}></div>
+<div class={["scene", { blank: !extent }]} bind:this={target} aria-busy={loading}></div>
 <Credit />
 
 <style>
@@ -149,6 +149,9 @@
     position: absolute;
     inset: 0;
     cursor: crosshair;
+  }
+  .blank {
+    visibility: hidden;
   }
   .scene :global(.ol-scale-line) {
     inset: auto auto 66px 10px;

@@ -5,32 +5,32 @@
   import Cloud from "@lucide/svelte/icons/cloud";
   import Action from "../components/Action.svelte";
   import type { Schema } from "../lib/api";
-  import { day } from "../lib/charts";
+  import { when } from "../lib/charts";
   import { percent, t } from "../lib/messages";
   import type { Viewer } from "../state/viewer.svelte";
 
   let { viewer }: { viewer: Viewer } = $props();
   const { scenes, scene } = $derived(viewer);
   const last = $derived(scenes.length - 1);
+  let width = $state(0);
   const cover = (cloud: number) => percent(Math.round(cloud) / 100);
-  const dayOf = ({ time }: Schema["SceneFacts"]) => (time ? day(time) : t("dates.none"));
   const nameOf = (facts: Schema["SceneFacts"]) =>
     facts.cloud === null
-      ? dayOf(facts)
-      : t("dates.cloudy", { date: dayOf(facts), percent: cover(facts.cloud) });
+      ? when(facts)
+      : t("dates.cloudy", { date: when(facts), percent: cover(facts.cloud) });
 </script>
 
 <div class={["row tight floating", { single: !last }]}>
   {#if last}
     <Action name="earlierDate" icon={ChevronLeft} disabled={!scene} />
-    <span class="date number">
-      <span aria-hidden="true">{dayOf(scenes[scene])}</span>
+    <span class={["date number", { spans: scenes.some(({ span }) => span) }]}>
+      <span aria-hidden="true">{when(scenes[scene])}</span>
       <select aria-label={t("dates.list")} bind:value={viewer.scene}>
         {#each scenes as facts, place (place)}<option value={place}>{nameOf(facts)}</option>{/each}
       </select>
     </span>
     <Action name="laterDate" icon={ChevronRight} disabled={scene === last} />
-    <span class="grow track">
+    <span class="grow track" bind:clientWidth={width}>
       <svg viewBox="0 0 {last} 1" preserveAspectRatio="none" aria-hidden="true">
         {#each scenes as { cloud }, place (place)}
           {const reach = $derived(0.14 + (cloud ?? 0) / 280)}
@@ -40,7 +40,7 @@
             x2={place}
             y1={0.5 - reach}
             y2={0.5 + reach}
-            stroke-width={last > 100 ? 1 : 2}
+            stroke-width={4 * last > width ? 1 : 2}
           />
         {/each}
       </svg>
@@ -53,7 +53,7 @@
       />
     </span>
   {:else}
-    <span class="alone number">{dayOf(scenes[0])}</span>
+    <span class="alone number">{when(scenes[0])}</span>
   {/if}
   {#if scenes.some(({ cloud }) => cloud !== null)}
     {const cloud = $derived(scenes[scene].cloud)}
@@ -80,11 +80,14 @@
   .date {
     position: relative;
     flex: none;
-    width: 100px;
-    padding: 6px 0;
+    min-width: 104px;
+    padding: 6px 8px;
     border-radius: var(--radius);
     background: var(--raised);
     text-align: center;
+  }
+  .spans {
+    min-width: 164px;
   }
   .date:has(:focus-visible) {
     outline: 2px solid var(--accent);

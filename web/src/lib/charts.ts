@@ -1,5 +1,6 @@
 /** Axes for small charts, and dates as they are shown. Times are in UTC, as satellites give them. */
-import { LOCALE } from "./messages";
+import type { Schema } from "./api";
+import { LOCALE, t } from "./messages";
 
 export interface Tick {
   value: number;
@@ -22,13 +23,21 @@ export interface Dot {
 
 export const DAY = 86_400_000;
 const format = (options: Intl.DateTimeFormatOptions) =>
-  new Intl.DateTimeFormat(LOCALE, { ...options, timeZone: "UTC" }).format;
-const [days, months, monthDays] = [
+  new Intl.DateTimeFormat(LOCALE, { ...options, timeZone: "UTC" });
+const [days, months, monthDays, monthYears] = [
   format({ dateStyle: "medium" }),
   format({ month: "short" }),
   format({ month: "short", day: "numeric" }),
+  format({ month: "short", year: "numeric" }),
 ];
-export const day = (time: string) => days(Date.parse(time));
+export const day = (time: string) => days.format(Date.parse(time));
+
+/** A scene's day, or the months of a composite. */
+export function when({ time, span }: Schema["SceneFacts"]): string {
+  if (span) return monthYears.formatRange(Date.parse(span[0]), Date.parse(span[1]));
+  return time ? day(time) : t("dates.none");
+}
+
 export const figure = new Intl.NumberFormat(LOCALE, {
   maximumSignificantDigits: 3,
   maximumFractionDigits: 0,
@@ -61,7 +70,7 @@ export function timeAxis(first: number, last: number, most = 6): Axis {
   if (span < 75) {
     const step = DAY * Math.ceil(span / (most - 1));
     for (let value = Math.ceil(low / DAY) * DAY; value <= high; value += step)
-      ticks.push({ value, label: monthDays(value) });
+      ticks.push({ value, label: monthDays.format(value) });
     return { low, high, ticks };
   }
   const wanted = span / 30.44 / most;
@@ -70,7 +79,7 @@ export function timeAxis(first: number, last: number, most = 6): Axis {
     Math.floor(new Date(low).getUTCFullYear() / Math.ceil(step / 12)) * Math.ceil(step / 12);
   for (let month = 0, value; (value = Date.UTC(year, month)) <= high; month += step)
     if (value >= low)
-      ticks.push({ value, label: month % 12 ? months(value) : String(year + month / 12) });
+      ticks.push({ value, label: month % 12 ? months.format(value) : String(year + month / 12) });
   return { low, high, ticks };
 }
 

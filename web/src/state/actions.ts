@@ -108,7 +108,7 @@ const VIEWING = {
   reading: { keys: ["O"], run: (v) => v.entry && opens("reading")() },
   composite: { keys: ["C"], run: (v) => v.scenes.length > 1 && opens("composite")() },
   cut: { keys: ["E"], run: (v) => v.facts && opens("cut")() },
-  removeEntry: { keys: ["Delete"], run: (v) => v.entry && opens("remove-entry")() },
+  removeEntry: { keys: ["Delete", "Backspace"], run: (v) => v.entry && opens("remove-entry")() },
 } satisfies Record<string, Action<Viewer>>;
 
 const ANYWHERE = {

@@ -137,7 +137,7 @@ export class Viewer {
   /** Look into a place, or none. One that is `carried` over is dropped if it lies outside. */
   async inspect(place?: Place, carried = false): Promise<void> {
     const reading = ++this.readings;
-    this.place = place;
+    this.place = this.facts ? place : undefined;
     if (!place || !this.facts) return void ([this.profile, this.others] = [null, []]);
     try {
       const profile = await readProfile(this.id!, place);

@@ -126,13 +126,13 @@ def start_composite(form: Compositing, entry: TheEntry, project: TheProject, job
 @router.post("/{entry_id}/scenes/{scene}/patches")
 def start_cut(scene: Id, form: CutForm, view: TheView, project: TheProject, jobs: TheJobs) -> Job:
     """Start cutting a scene into patches, for the explorer."""
-    view.time_of(scene)
+    name = view.name_of(scene)
 
     def work(execution: Execution) -> Outcome:
         added = project.add_scene(view.entry.id, scene, execution=execution, **asdict(form))
         return Outcome(added.summary(), added.notes, added.dataset_id)
 
-    return jobs.start("add", view.entry.name, work, view.entry.id)
+    return jobs.start("add", name, work, view.entry.id)
 
 
 @router.get("/{entry_id}/scenes/{scene}/tiles/{z}/{x}/{y}.png", response_class=Response)
