@@ -248,3 +248,59 @@ def test_info_says_what_was_understood(data, command):
         in landloom.info(data / "imagery/s2_amazon_village/sen2.tif")["notes"][0]
     )
     assert "surface reflectance" in command("info", data / "imagery/landsat8_c2l2_product").stdout
+
+
+def scene_files(folder, stem, value, cloudy=False, transform=None):
+    place = {"transform": transform} if transform else {}
+    for band in BANDS:
+        write_raster(folder / f"{stem}{band}.tif", np.full((10, 10), value, "u2"), **place)
+    return write_raster(
+        folder / f"{stem}SCL.tif", np.full((10, 10), 9 if cloudy else 4, "u1"), **place
+    )
+
+
+def test_a_composite_in_its_scenes_folder_is_no_scene(tmp_path):
+    for day, value in zip(DAYS, (100, 400, 900), strict=False):
+        write_raster(tmp_path / f"{day}.tif", np.full((4, 5, 5), value, "u2"), names=BANDS)
+    composite(tmp_path, tmp_path / "most.tif", method="max", by="year")
+    for _ in range(2):
+        made = composite(tmp_path, tmp_path / "middle.tif", overwrite=True)
+        assert (read_raster(made.paths[0]).max(), made.images[0].clear_dates) == (400, 3)
+    assert len(open_series(made.paths[0].parent.glob("most_????.tif")).dated("A test")) == 2
+
+
+@pytest.mark.parametrize("layout", ["{tile}_{day}/T_{day}_", "{tile}_{day}/", "{tile}_{day}_"])
+def test_overlapping_tiles_keep_their_masks_and_count_once_a_day(tmp_path, layout):
+    for tile, column in (("a", 0), ("b", 7)):
+        for day, value in (("20210601", 100), ("20210701", 9_000)):
+            folder, _, stem = layout.format(tile=tile, day=day).rpartition("/")
+            mask = scene_files(
+                tmp_path / "s" / folder,
+                stem,
+                value,
+                value > 100 and tile == "a",
+                shifted(column, 0),
+            )
+            mask.rename(mask.with_name("SCL.tif") if folder else mask)
+    made = composite(tmp_path / "s", tmp_path / "c.tif")
+    assert read_raster(made.paths[0])[0, 0].tolist() == [100] * 7 + [4_550] * 10
+    assert read_raster(made.images[0].count)[0].tolist() == [1] * 7 + [2] * 10
+
+
+def test_a_mask_that_is_named_or_is_a_band_masks_too(tmp_path):
+    scene_files(tmp_path, "x_", 500, cloudy=True)
+    values = np.stack([np.full((4, 4), 500), np.full((4, 4), 700), np.eye(4) * 5 + 4]).astype("u2")
+    inside = open_image(write_raster(tmp_path / "in" / "s.tif", values, names=["B4", "B8", "SCL"]))
+    named = open_image(sorted(tmp_path.glob("x_*")))
+    assert (named.bands, named.read().valid.any()) == (BANDS, False)
+    assert (inside.bands, inside.read().valid.sum()) == (("B4", "B8"), 12)
+
+
+def test_units_are_neither_mixed_nor_applied_twice(tmp_path):
+    whole = write_raster(tmp_path / "20210601.tif", np.full((4, 5, 5), 2_000, "u2"), names=BANDS)
+    small = write_raster(tmp_path / "20210701.tif", np.full((4, 5, 5), 0.2, "f4"), names=BANDS)
+    with pytest.raises(LandloomError, match="different units"):
+        composite([whole, small], tmp_path / "c.tif")
+    composite([whole], tmp_path / "c.tif", scale=1e-4, offset=-0.1)
+    with pytest.raises(LandloomError, match="true values already"):
+        open_image(tmp_path / "c.tif", scale=1e-4)

@@ -390,3 +390,36 @@ def test_mato_grosso_trains_on_one_crop_year_and_predicts_another(data, tmp_path
     )
     with pytest.raises(LandloomError, match="needs dates from"):
         landloom.predict(folder, made.model, tmp_path / "c.tif", period="2011-03/2011-10")
+
+
+def test_a_model_keeps_the_offset_that_it_was_trained_with(scene, labels, tmp_path):
+    model = landloom.train(scene, labels, tmp_path / "m", offset=-1_000, features="ndvi", trees=10)
+    made = landloom.predict(scene, tmp_path / "m", tmp_path / "map.tif")
+    assert model.scaling == (None, -1_000)
+    assert (read_raster(made.path) == truth()).all()
+    assert "given in training" in made.notes[0]
+
+
+@pytest.mark.parametrize(
+    ("features", "trained", "given"),
+    [
+        ("median", "2016-06/2016-08", None),
+        ("stats", "2016", "2017-07"),
+        ("monthly", "2016-04/2016-07", "2017-09/2017-12"),
+    ],
+)
+def test_a_model_of_a_series_refuses_another_part_of_the_year(
+    data, tmp_path, features, trained, given
+):
+    folder = data / "imagery/ts_s2_slovenia"
+    model = landloom.train(folder, folder / "lulc.tif", features=features, period=trained, trees=3)
+    landloom.predict(folder, model, tmp_path / "a.tif", period=trained.replace("2016", "2017"))
+    with pytest.raises(LandloomError, match="same part of the year"):
+        landloom.predict(folder, model, tmp_path / "b.tif", period=given)
+
+
+def test_sea_level_is_data_and_srtms_voids_are_not(scene, tmp_path):
+    heights = np.zeros((90, 120), "i2")
+    heights[4, 4] = -32_768
+    image = open_image(scene, dem=write_raster(tmp_path / "h.tif", heights), nodata=0)
+    assert np.argwhere(~image.read().valid).tolist() == [[4, 4]]

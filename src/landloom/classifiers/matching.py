@@ -1,5 +1,6 @@
 """Checking that an image has the bands that a model was trained on, in the same units."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -9,6 +10,7 @@ from numpy.typing import NDArray
 from landloom.classifiers.model import Model
 from landloom.errors import ModelError, counted, listing
 from landloom.imagery import Image
+from landloom.imagery.reading import is_summary
 from landloom.imagery.sensors import SENSORS, common_name
 
 _OTHER_SENSOR = 1.4  # times the pixel size
@@ -52,14 +54,22 @@ def match_bands(model: Model, image: Image, *, by_position: bool = False) -> Ima
             f"For a model of both, train with --bands {','.join(shared)}."
         )
     if missing:
-        remedy = " If they are the same bands in the same order, add --by-position."
-        raise ModelError(
-            f"The image lacks {listing(missing)}. {both}{remedy * (len(found) == len(wanted))}"
+        in_order = " If they are the same bands in the same order, add --by-position."
+        remedy = (
+            in_order if len(found) == len(wanted) else " A raster is added by --raster NAME=FILE."
         )
+        raise ModelError(f"The image lacks {listing(missing)}. {both}{remedy}")
     matched, extra = image.select(list(map(str, own))), [name for name in found if name not in own]
     notes = [f"The model does not use {listing(extra)}."] if extra else []
     metres = image.grid.pixel_metres()
     if len(set(sensors)) == 2:
+        is_scaled = matched.product.quantity or matched.rasters[0].bands[0].is_scaled
+        if not (model.quantity or model.scaling) or not is_scaled:
+            raise ModelError(
+                f"The image is of another sensor, {sensors[1]}, than the model, {sensors[0]}, and "
+                "plain files do not say that their values compare. Use products, or give --scale "
+                "and --offset both in training and here."
+            )
         notes.append(
             f"The model is of {sensors[0]}, whose bands differ a little from those of {sensors[1]}."
         )
@@ -82,6 +92,27 @@ def check_quantity(model: Model, image: Image) -> None:
         raise ModelError(
             f"The model was trained on {model.quantity}, but the image holds "
             f"{image.product.quantity}. Train on the same kind, or add --any-units."
+        )
+
+
+def _days_of_year(dates: Sequence[str]) -> set[int]:
+    """Return those from two weeks before the first date to two weeks after the last."""
+    first, last = (int(np.datetime64(day, "D").astype(int)) for day in (min(dates), max(dates)))
+    return {int(day % 365.25) for day in range(first - 14, last + 15)}
+
+
+def check_season(model: Model, image: Image) -> None:
+    """Refuse dates from another part of the year than those that the model's features sum up."""
+    summaries, dates = set(filter(is_summary, model.features)), model.training.get("dates")
+    if not (summaries and dates and image.dates):
+        return
+    trained, given = _days_of_year(dates), _days_of_year(image.dates)
+    # One scene can stand for a median of its season, but has no range or course.
+    if 2 * len(trained & given) < len(given if summaries == {"median"} else trained | given):
+        raise ModelError(
+            f"The model sums up {min(dates)} to {max(dates)}, but these dates run from "
+            f"{image.dates[0]} to {image.dates[-1]}. Choose the same part of the year with "
+            "--period, or add --any-units."
         )
 
 

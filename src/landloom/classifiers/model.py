@@ -60,6 +60,8 @@ class Model:
         features: How the computed bands are made.
         sensor: The training image's, if it is known.
         quantity: What its values were, if that is known.
+        masking: The `mask` and `widen` that were given.
+        scaling: The scale and offset that its loose files were given.
     """
 
     method: str
@@ -72,6 +74,8 @@ class Model:
     features: tuple[str, ...] = ()
     sensor: str | None = None
     quantity: str | None = None
+    masking: tuple[str | None, float] = (None, 0)
+    scaling: tuple[float | None, ...] | None = None
 
     def __post_init__(self) -> None:
         if self.rule.shape != (len(self.codes), len(self.bands)):
@@ -86,6 +90,16 @@ class Model:
     @property
     def band_names(self) -> list[str]:
         return [band.name for band in self.bands]
+
+    @property
+    def reading(self) -> dict[str, Any]:
+        """The options that read other imagery as the training imagery was read."""
+        named = {
+            "features": self.features,
+            "named_as": self.sensor,
+            "trained_scaling": self.scaling,
+        }
+        return named | {"mask": self.masking[0], "widen": self.masking[1]}
 
     def predict(self, values: ArrayLike) -> NDArray[np.int64]:
         """Return the code for each row of (pixels, bands), with bands in the model's order."""
@@ -117,6 +131,8 @@ class Model:
             "features": self.features,
             "sensor": self.sensor,
             "quantity": self.quantity,
+            "masking": self.masking,
+            "scaling": self.scaling,
         }
         with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
             archive.writestr(_HEADER, json.dumps(header, indent=1))
@@ -166,4 +182,7 @@ def _read(archive: zipfile.ZipFile, source: StrPath) -> Model:
         features=tuple(map(str, header["features"])),
         sensor=header["sensor"] and sensor_named(header["sensor"]),
         quantity=header["quantity"] and str(header["quantity"]),
+        masking=(header["masking"][0] and str(header["masking"][0]), float(header["masking"][1])),
+        scaling=header["scaling"]
+        and tuple(n if n is None else float(n) for n in header["scaling"]),
     )

@@ -96,6 +96,7 @@ def init(folder: Folder, legend: o.LegendSource = None, as_json: o.Json = False)
     _report({"project": folder}, lines, as_json)
 
 
+@o.reads_imagery
 def add(
     folder: Folder,
     source: Annotated[
@@ -109,7 +110,6 @@ def add(
     vectors: Ready = None,
     size: Size = None,
     kind: Kind = None,
-    bands: o.Bands = None,
     rgb: Rgb = None,
     labels: Annotated[
         str | None, o.valued("FILE", "Earlier labels: a table of ids, shapes or a map.")
@@ -126,10 +126,17 @@ def add(
     scaling: Scaling = "unit",
     workers: o.Workers = None,
     as_json: o.Json = False,
+    **reading: Any,
 ) -> None:
     """Add imagery, earlier labels or a model's predictions to a project."""
     options: dict[str, Any] = {"dataset": dataset, "encoder": encoder, "vectors": vectors}
-    options |= {"size": size, "kind": kind, "bands": o.names(bands), "rgb": o.names(rgb)}
+    options |= {
+        "size": size,
+        "kind": kind,
+        "bands": reading.pop("bands", None),
+        "rgb": o.names(rgb),
+    }
+    options |= {"reading": reading}
     options |= {"labels": labels, "folder_labels": folder_labels, "predictions": predictions}
     options |= {
         "column": column,

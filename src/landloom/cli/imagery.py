@@ -22,7 +22,7 @@ def _show(facts: dict[str, Any]) -> None:
     span = f"{len(dates)}, from {dates[0]} to {dates[-1]}" if len(dates) > 3 else listing(dates)
     widened = f", widened by {mask['widen']:g} m" if mask and mask["widen"] else ""
     size = f"{facts['width']:,} x {facts['height']:,}"
-    clear = f"; about {percent(facts['clear_share'])} is clear"
+    clear = f"; about {percent(facts['clear_share'])} is clear" * (facts["clear_share"] is not None)
     lines = {
         "Name": facts["name"] or counted(len(facts["scenes"]), "scene"),
         "Sensor": facts["sensor"] or "unknown; --sensor or --band-names says",

@@ -21,6 +21,7 @@ from landloom.imagery.periods import Period
 from landloom.imagery.product import Product
 from landloom.imagery.reading import Reading
 from landloom.imagery.scenes import (
+    by_site,
     check_alike,
     common_grid,
     joined,
@@ -58,7 +59,7 @@ def _band_times(file: Described, how: Reading) -> list[datetime] | None:
     if count == len(named) and len(set(named)) > count / 2 and count > 1:
         return named
     beside = (
-        [p for p in folder.iterdir() if _TIMELINES.fullmatch(p.name)]
+        [p for p in folder.iterdir() if _TIMELINES.fullmatch(p.name) and p.is_file()]
         if count > 1 and folder.is_dir() and not described(file.raster)
         else []
     )
@@ -71,11 +72,11 @@ def _from_stacks(
     first, times = stacks[0]
     if other := next((file for file, own in stacks if own != times), None):
         raise ImageryError(f"{first.raster.name} and {other.raster.name} have different dates.")
-    folder = Path(first.raster.path).parent
-    beside = [
-        str(path) for path in sorted(folder.glob("*.tif*")) if path.suffix in (".tif", ".tiff")
-    ]
-    clouds = mask_among(masks or beside, how, len(times))
+    beside = (
+        p for p in sorted(Path(first.raster.path).parent.glob("*.tif*")) if p.suffix[1:4] == "tif"
+    )
+    named = masks or [str(path) for path in beside if kind_by_name(path.name)]
+    clouds = mask_among(describe(named), first.raster.grid, how, len(times))
     notes += [f"Masked clouds by {clouds.raster.name}."] if clouds else []
     if not how.bands:
         stacks = [
@@ -120,12 +121,9 @@ def _split(files: Sequence[Described]) -> list[list[Described]]:
             own_day or (None if _band_of(file) else file.raster.path), Path(file.raster.path).parent
         ].append(file)
     scenes: list[list[Described]] = []
-    for own in days.values():
-        boxes = np.array([file.raster.grid.bounds(own[0].raster.grid.crs) for file in own])
-        kinds = [[_band_of(own[index]) for index in site] for site in sites_of(boxes)]
-        is_one = all(len(set(site)) == len(site) for site in kinds)
-        by_name: dict[str, list[Described]] = defaultdict(list)
-        for file in own:
+    for site in (site for own in days.values() for site in by_site(own)):
+        is_one, by_name = len(set(map(_band_of, site))) == len(site), defaultdict(list)
+        for file in site:
             stem = Path(file.raster.name).stem.casefold()
             by_name["" if is_one else stem.replace((_band_of(file) or "").casefold(), "")].append(
                 file
@@ -134,12 +132,29 @@ def _split(files: Sequence[Described]) -> list[list[Described]]:
     return scenes
 
 
+def _tiles_joined(scenes: list[Image]) -> list[Image]:
+    """Tiles of one day are one observation, also where they overlap. One footprint twice is two."""
+    groups: list[list[Image]] = []
+    by_day: dict[Any, list[list[Image]]] = defaultdict(list)
+    for scene in scenes:
+        for group in by_day[scene.dates, scene.product.sensor] if scene.dates else ():
+            boxes = np.array([own.grid.bounds(scene.grid.crs) for own in (*group, scene)])
+            if len(sites_of(boxes)) > len(group):
+                group.append(scene)
+                break
+        else:
+            groups.append([scene])
+            by_day[scene.dates, scene.product.sensor].append(groups[-1])
+    return list(map(joined, groups))
+
+
 def _from_files(found: Sources, how: Reading, notes: list[str]) -> list[Image]:
     masks = [*found.masks, *(path for path in found.files if kind_by_name(path))]
     groups = [describe([path for path in group if path not in masks]) for group in found.groups]
     groups = [[file for file in group if file.records.get("kind") != "count"] for group in groups]
     files = [file for group in groups for file in group]
     fixed = [f for f in files if common_name(_band_of(f) or "", None) == "elevation"]
+    fixed = fixed if found.products or len(fixed) < len(files) else []
     found.dem = found.dem or (Path(fixed[0].raster.path) if len(fixed) == 1 else None)
     if stacks := [(file, times) for file in files if (times := _band_times(file, how))]:
         if rest := [
@@ -155,12 +170,15 @@ def _from_files(found: Sources, how: Reading, notes: list[str]) -> list[Image]:
         [],
         [own for group in groups for own in _split([f for f in group if f not in fixed])],
     )
+    days_in = defaultdict(set)
+    for file in (own[0] for own in parts):
+        days_in[Path(file.raster.path).parent].add(first_day(file.raster.name))
     for own in parts:
-        folder, day = Path(own[0].raster.path).parent, first_day(own[0].raster.name)
-        near = [m for m in masks if Path(m).parent == folder and first_day(Path(m).name) == day]
-        scenes.append(
-            loose_image(own, replace(how, date=how.date if len(parts) == 1 else None), near)
-        )
+        folder, days = Path(own[0].raster.path).parent, {first_day(own[0].raster.name)}
+        days |= {None} if len(days_in[folder]) == 1 else set()  # a mask needs no date then
+        near = [m for m in masks if Path(m).parent == folder and first_day(Path(m).name) in days]
+        dated = replace(how, date=how.date if len(parts) == 1 else None)
+        scenes.append(loose_image(own, dated, describe(near)))
     if how.timeline:
         if len(times := _timeline(Path(how.timeline))) != len(scenes):
             raise ImageryError(
@@ -176,7 +194,8 @@ def _from_files(found: Sources, how: Reading, notes: list[str]) -> list[Image]:
         notes.append(
             f"Masked clouds in {masked} of {len(scenes):,} scenes by the files beside them."
         )
-    return [replace(scene, notes=()) for scene in scenes]
+    notes += dict.fromkeys(n for scene in scenes for n in scene.notes if not n.startswith("Masked"))
+    return _tiles_joined([replace(scene, notes=()) for scene in scenes])
 
 
 def _shared_bands(scenes: Sequence[Image], notes: list[str]) -> list[str]:

@@ -40,7 +40,7 @@ def has_rasters(folder: Path) -> bool:
 
 
 def _kind(path: Path, neighbours: Collection[Path]) -> str:
-    """Return 'imagery', 'classes', 'derived' or 'other'."""
+    """Return 'imagery', 'composite', 'classes', 'derived' or 'other'."""
     try:
         with open_raster(path) as dataset:
             if not dataset.count:
@@ -55,6 +55,8 @@ def _kind(path: Path, neighbours: Collection[Path]) -> str:
                 "count",
             ):
                 return "derived"
+            if read_records(dataset).get("kind") == "imagery" and "method" in read_records(dataset):
+                return "composite"
             if numbered_band(str(path)):
                 return "imagery"
             if _NOT_MEASUREMENTS.search(path.stem):
@@ -72,10 +74,13 @@ def _family(path: Path) -> str:
     return re.sub(r"\d+", "#", path.name.casefold())
 
 
-def imagery_in(folder: Path, exclude: Collection[Path]) -> tuple[list[Path], list[str]]:
+def imagery_in(
+    folder: Path, exclude: Collection[Path], *, beside: bool = False
+) -> tuple[list[Path], list[str]]:
     """Return the files of a folder that hold imagery, and a note of the rasters left out.
 
-    A class map taken for a band would hand the classifier its answers, so those are left out.
+    A class map taken for a band would hand the classifier its answers, so those are left out. So
+    are composites, if there are other scenes: here, or `beside` these files, when none need stay.
     """
     paths = [path for path in _candidates(folder) if path.resolve() not in exclude]
     kinds = {path: _kind(path, set(paths)) for path in paths}
@@ -86,11 +91,13 @@ def imagery_in(folder: Path, exclude: Collection[Path]) -> tuple[list[Path], lis
         for path, kind in kinds.items()
         if kind == "imagery" or (kind == "classes" and (not families or _family(path) in families))
     ]
-    if not kept:
+    if not kept and not beside:
+        kept = [path for path in paths if kinds[path] == "composite"]
+    if not kept and not beside:
         inner = [sub.name for sub in sorted(folder.iterdir()) if sub.is_dir() and _candidates(sub)]
         hint = f" Give one of the folders inside it: {listing(inner)}." if inner else ""
         raise ImageryError(f"The folder {folder} holds no imagery.{hint}")
     if skipped := [path.name for path in paths if path not in kept and kinds[path] != "other"]:
-        note = f"Left out {listing(skipped)}: maps, masks and previews in a folder are not bands."
+        note = f"Left out {listing(skipped)}: maps, masks, composites and previews are not bands."
         return kept, [note]
     return kept, []

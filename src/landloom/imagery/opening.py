@@ -8,6 +8,7 @@ from typing import Any
 from landloom.errors import ImageryError, listing
 from landloom.geodata.rasters import StrPath
 from landloom.imagery.assemble import describe
+from landloom.imagery.clouds import Masking, kind_by_name
 from landloom.imagery.dating import open_series
 from landloom.imagery.image import Image
 from landloom.imagery.reading import Reading, each_feature, is_summary
@@ -26,9 +27,17 @@ def _one_scene(source: Any, how: Reading) -> tuple[Image, Reading]:
     """Return the image, and the options with any rasters that came beside a product."""
     found = gather(source, how)
     if not found.products:
-        image = loose_image(describe(found.files), how, found.masks)
-        used = image.clouds.raster.name if image.clouds else None
-        notes = [note for note in found.notes if not note.startswith(f"Left out {used}:")]
+        named = [
+            path for path in found.files if kind_by_name(path) and Masking.of(how.mask, 0).hide
+        ]
+        files = [path for path in found.files if path not in named]
+        masks = describe([*found.masks, *named]) if files else []
+        image = loose_image(describe(files or named), how, masks)
+        notes = [
+            n
+            for n in found.notes
+            if not any(n.startswith(f"Left out {m.raster.name}:") for m in masks)
+        ]
         return replace(image, notes=(*notes, *image.notes)), how
     groups = passes(scenes := found.scenes(how))
     if len(groups) > 1 and not how.mosaic:
@@ -37,6 +46,7 @@ def _one_scene(source: Any, how: Reading) -> tuple[Image, Reading]:
             "`landloom composite`, or use them all with --features stats, or add --mosaic."
         )
     image = joined(scenes if how.mosaic else groups[0])
+    image = replace(image, notes=(*found.notes, *image.notes))
     if found.files and how.rasters:
         raise ImageryError(
             f"Give {listing(Path(path).name for path in found.files)} with --raster too."
@@ -73,6 +83,14 @@ def open_image(source: ImageSource, **reading: Any) -> Image:
         return image
     from landloom.imagery.features.recipes import with_features, with_rasters
 
-    wider = with_rasters(image, how, features, lambda path: open_image(path, nodata=how.nodata))
-    asks_nothing = reading.get("dem") and not features
-    return with_features(wider, ["terrain"] if asks_nothing else features, how, image.bands)
+    wider = with_rasters(image, how, features, open_image)
+    asks_nothing = reading.get("dem") and not features and how.features is None
+    result = with_features(wider, ["terrain"] if asks_nothing else features, how, image.bands)
+    if reading.get("dem") and not set(result.paths) - {
+        *image.paths,
+        *wider.select(wider.bands).paths,
+    }:
+        result = replace(
+            result, notes=(*result.notes, "No feature uses --dem. Add terrain to use it.")
+        )
+    return result

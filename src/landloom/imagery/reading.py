@@ -32,6 +32,7 @@ class Reading:
         period: Of several dates, use only these, such as '2021' or '2021-06/2021-08'.
         timeline: A file with the date of each band, for stacks that do not name them.
         named_as: The sensor whose band numbers the features use, if it is another.
+        trained_scaling: The scale and offset that a model's loose files were given.
     """
 
     bands: Sequence[str] | None = None
@@ -51,6 +52,7 @@ class Reading:
     period: Any = None
     timeline: StrPath | None = None
     named_as: str | None = None
+    trained_scaling: Sequence[float | None] | None = None
 
     @classmethod
     def of(cls, options: Mapping[str, Any]) -> Self:

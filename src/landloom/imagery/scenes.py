@@ -7,21 +7,24 @@ from datetime import timedelta
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from landloom.errors import ImageryError, OptionError, listing
 from landloom.geodata.grid import Grid
-from landloom.geodata.rasters import Raster, with_nodata
-from landloom.imagery.assemble import Described, arrange, describe, grid_over
+from landloom.geodata.rasters import Raster, inspect, probe, with_nodata
+from landloom.imagery.assemble import Described, arrange, grid_over, sites_of
 from landloom.imagery.clouds import Clouds, Masking, kind_by_name
 from landloom.imagery.embeddings import TESSERA
 from landloom.imagery.image import Image
 from landloom.imagery.layers import Joined, Layer
-from landloom.imagery.names import band_key, parse_dates, time_in
+from landloom.imagery.names import band_key, name_bands, parse_dates, time_in
 from landloom.imagery.product import Product
 from landloom.imagery.products import ITEM
 from landloom.imagery.reading import Reading
 from landloom.imagery.sensors import SENSORS, common_name, guess_sensor, sensor_named
 
 _ONE_PASS = timedelta(minutes=20)  # the next orbit is 100 minutes later
+_OTHER_UNITS = 100  # times the typical value
 _NO_REFLECTANCE = ("thermal", "elevation")
 
 
@@ -78,6 +81,24 @@ def product_image(product: Product, how: Reading) -> Image:
     )
 
 
+def _scaling(files: Sequence[Described], how: Reading) -> Reading:
+    """Return the options with the scaling to apply: the user's, or a model's to plain values."""
+    scaled = [f.raster.name for f in files if f.records.get("scaled") or f.records.get("quantity")]
+    if scaled and (how.scale, how.offset) != (None, None):
+        raise OptionError(f"{scaled[0]} holds true values already. Leave out --scale and --offset.")
+    declared = scaled or any(band.is_scaled for file in files for band in file.raster.bands)
+    names = [name for own in name_bands([f.raster for f in files]) for name in own or ()]
+    is_alike = guess_sensor(names, [f.raster.name for f in files]) in (None, how.named_as)
+    if (
+        how.trained_scaling
+        and is_alike
+        and not declared
+        and (how.scale, how.offset) == (None, None)
+    ):
+        return replace(how, scale=how.trained_scaling[0], offset=how.trained_scaling[1])
+    return how
+
+
 def _relabelled(image: Image, how: Reading) -> Image:
     """Apply the user's names, scale and offset to loose files."""
     names = dict(zip(image.bands, map(str.strip, how.band_names or image.bands), strict=False))
@@ -114,38 +135,84 @@ def _product_of(image: Image, files: Sequence[Described], how: Reading) -> Produ
     return Product(sensor=sensor, quantity=records.get("quantity") or next(iter(embeddings), None))
 
 
-def mask_among(paths: Sequence[str], how: Reading, bands: int = 1) -> Clouds | None:
-    """Return the only file that is named like a cloud mask, and has that many bands."""
-    masking = Masking.of(how.mask, how.widen)
-    named = describe([path for path in paths if kind_by_name(path)]) if masking.hide else []
-    fitting = [file.raster for file in named if len(file.raster.bands) == bands]
+def mask_among(
+    masks: Sequence[Described], grid: Grid, how: Reading, bands: int = 1
+) -> Clouds | None:
+    """Return the finest of some masks that has so many bands, and lies where a grid does."""
+    masking, box = Masking.of(how.mask, how.widen), grid.bounds()
+    fitting = [
+        own.raster
+        for own in masks
+        if len(own.raster.bands) == bands
+        and len(sites_of(np.array([box, own.raster.grid.bounds(grid.crs)]))) == 1
+    ]
+    finest = max(fitting, key=lambda raster: raster.grid.width, default=None)
     return (
-        Clouds(fitting[0], str(kind_by_name(fitting[0].path)), masking)
-        if len(fitting) == 1
-        else None
+        Clouds(finest, str(kind_by_name(finest.name)), masking) if finest and masking.hide else None
     )
 
 
-def loose_image(files: Sequence[Described], how: Reading, masks: Sequence[str] = ()) -> Image:
-    """Return the image that some plain rasters form, with a mask that lies beside them."""
-    image = arrange([with_nodata(file.raster, how.nodata) for file in files], how.mosaic)
-    image = _relabelled(image, how)
-    image = replace(image, product=_product_of(image, files, how))
+def _mask_inside(image: Image, how: Reading) -> Image:
+    """A band named SCL or QA_PIXEL, as Earth Engine exports one, is the mask and no measurement."""
+    masking = Masking.of(how.mask, how.widen)
+    name = next((name for name in image.bands if kind_by_name(name) and len(name) < 11), None)
+    if not name or not masking.hide or len(image.bands) == 1:
+        return image
+    clouds = Clouds(image.select([name]).rasters[0], str(kind_by_name(name)), masking)
+    return replace(image, bands=tuple(own for own in image.bands if own != name), clouds=clouds)
+
+
+def _tile(files: Sequence[Described], given: Reading, masks: Sequence[Described]) -> Image:
+    how = _scaling(files, given)
+    image = _relabelled(
+        arrange([with_nodata(f.raster, how.nodata) for f in files], how.mosaic), how
+    )
+    image = _mask_inside(replace(image, product=_product_of(image, files, how)), how)
     image = image.select(how.bands) if how.bands else image
-    used, is_tiled = set(image.paths), any(len(part.rasters) > 1 for part in image.parts)
+    used = set(image.paths)
     days = sorted({day for file in files if file.raster.path in used for day in file.days})
     undeclared = how.nodata is None and not any(raster.marks_nodata for raster in image.rasters)
     has_holes = (image.product.quantity or "").startswith(TESSERA)  # stored as zeros
-    clouds = None if is_tiled or len(days) > 1 else mask_among(masks, how)
+    is_one = len(days) < 2 or "method" in files[0].records
+    clouds = image.clouds or (mask_among(masks, image.grid, how) if is_one else None)
     dates = parse_dates(how.date) if how.date else days
+    notes = [f"Masked clouds by {clouds.raster.name}."] if clouds else []
+    if masks and not clouds and Masking.of(how.mask, how.widen).hide:
+        why = "it does not fit" if is_one else "each date is a band here. --features stats uses it"
+        notes.append(f"Clouds are not masked by {masks[0].raster.name}: {why}.")
+    if how is not given:
+        notes.append(
+            "Applied the scale and offset that were given in training. --offset overrules."
+        )
     return replace(
         image,
         dates=tuple(dates),
         zeros_empty=(undeclared or has_holes) and len(image.bands) >= 3,
-        product=replace(image.product, time=time_in(dates[0]) if len(dates) == 1 else None),
+        product=replace(
+            image.product, time=time_in(dates[len(dates) // 2]) if dates and is_one else None
+        ),
         clouds=clouds,
-        notes=(f"Masked clouds by {clouds.raster.name}.",) if clouds else (),
+        notes=tuple(notes),
     )
+
+
+def by_site(files: Sequence[Described]) -> list[list[Described]]:
+    """Group files by footprint."""
+    boxes = np.array([file.raster.grid.bounds(files[0].raster.grid.crs) for file in files])
+    return [[files[index] for index in site] for site in sites_of(boxes)]
+
+
+def loose_image(files: Sequence[Described], how: Reading, masks: Sequence[Described] = ()) -> Image:
+    """Return the image that some plain rasters form. Tiles that have masks each keep their own."""
+    image = _tile(files, how, masks)
+    if (masks or image.clouds) and all(len(part.rasters) > 1 for part in image.parts):
+        return joined(
+            [
+                _tile(own, how, masks)
+                for own in ([[f] for f in files] if how.mosaic else by_site(files))
+            ]
+        )
+    return image
 
 
 def name_of(scene: Image) -> str:
@@ -204,20 +271,25 @@ def joined(scenes: Sequence[Image]) -> Image:
     )
 
 
+def _typical(scene: Image) -> float:
+    raster, band = scene.rasters[0], scene.rasters[0].bands[0]
+    values = inspect(raster.path, lambda file: probe(file, band.index), raster.access).astype(float)
+    values = np.abs(values[(values != band.nodata) & (values != 0)] * band.scale + band.offset)
+    return float(np.median(values[values < 1e30])) if (values < 1e30).any() else np.nan
+
+
 def check_alike(scenes: Sequence[Image]) -> None:
     """Refuse scenes whose values do not mean the same."""
     kinds: dict[str, Image] = {}
     for scene in scenes:
         is_raw = scene.dtype.kind != "f"
-        kinds.setdefault(scene.product.quantity or ("stored integers" if is_raw else ""), scene)
-    plain = kinds.pop("", None)  # floats with no stated meaning may be any of them
-    if len(kinds) > 1 or (
-        plain
-        and "stored integers" in kinds
-        and any(b.is_scaled for r in plain.rasters for b in r.bands)
-    ):
-        kinds |= {"scaled values": plain} if plain else {}
+        kinds.setdefault(
+            scene.product.quantity or ("stored integers" if is_raw else "floats"), scene
+        )
+    # Floats with no stated meaning may be any of the others, if they are of like size.
+    sizes = [_typical(scene) for scene in kinds.values()] if len(kinds) > 1 else [1]
+    if len(set(kinds) - {"floats"}) > 1 or max(sizes) > _OTHER_UNITS * min(sizes):
         each = listing(f"{name_of(scene)} holds {kind}" for kind, scene in kinds.items())
         raise ImageryError(
-            f"These scenes cannot be combined: {each}. For plain files, give --scale."
+            f"These scenes are in different units: {each}. Bring them to one, or use them apart."
         )

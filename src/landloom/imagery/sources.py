@@ -1,11 +1,12 @@
 """Sorting what a user names into products, folders of loose files, and single files."""
 
 import os
+import re
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from landloom.errors import OptionError
+from landloom.errors import ImageryError, OptionError, listing
 from landloom.imagery.clouds import kind_by_name
 from landloom.imagery.folders import has_rasters, imagery_in
 from landloom.imagery.image import Image
@@ -15,7 +16,9 @@ from landloom.imagery.products import ITEM, products_around, products_at
 from landloom.imagery.products.holders import is_archive
 from landloom.imagery.reading import Reading, each_source
 from landloom.imagery.scenes import product_image
+from landloom.imagery.sensors import SENTINEL_2, common_name
 
+_EXTRA = re.compile(r"(^|_)(SCL|QA_PIXEL|TCI|AOT|WVP)(_|$)")
 ELEVATION = "elevation.tif"
 """The elevation model in a fetched folder."""
 
@@ -62,53 +65,85 @@ def holds_products(folder: Path) -> bool:
     return any(folder.glob(f"*/{ITEM}")) or bool(products_at(str(folder), look=False))
 
 
-def _inner_scenes(folder: Path, deep: bool) -> list[Path]:
-    """Return the subfolders and archives that are scenes, unless the folder has bands itself."""
-    inner, own = (
-        sorted(filter(_is_scene, folder.iterdir())),
-        list(folder.glob("*.[tTjJ][iIpP][fF2]*")),
-    )
-    if any(numbered_band(path.name) for path in own):
-        return []
-    dated = [path for path in inner if first_day(path.name) or (path / ITEM).is_file()]
-    if own and not deep:
-        return [
-            path for path in dated if path.name.startswith(("S2", "L")) or (path / ITEM).is_file()
-        ]
-    return dated if own or dated else [path for path in inner if path.is_dir()]
+def _products_below(folder: Path, look: bool, depth: int) -> list[Product]:
+    """Return the products in subfolders and archives. An archive of something else is no fault."""
+    found: list[Product] = []
+    for path in sorted(filter(_is_scene, folder.iterdir())):
+        try:
+            own = products_at(str(path), look=look)
+        except ImageryError:
+            if path.is_dir() or re.match("S2|L[CEOT]0", path.name):
+                raise
+            continue
+        found += own or (_products_below(path, look, depth - 1) if depth and path.is_dir() else [])
+    return found
+
+
+def _add_loose(found: Sources, folder: Path, how: Reading, *, beside: bool) -> list[str]:
+    files, notes = imagery_in(folder, {Path(path).resolve() for path in how.exclude}, beside=beside)
+    rasters = (p for p in sorted(folder.iterdir()) if p.suffix.lower() in (".tif", ".tiff", ".jp2"))
+    found.masks += [str(path) for path in rasters if kind_by_name(path.name)]
+    found.notes += notes
+    return [str(path) for path in files]
 
 
 def _add_folder(found: Sources, folder: Path, how: Reading, *, deep: bool) -> None:
-    inner, look = _inner_scenes(folder, deep), how.offset is None
-    products = {path: products_at(str(path), look=look) for path in inner}
-    found.products += [(product, None) for own in products.values() for product in own]
-    plain = [path for path in inner if not products[path] and path.is_dir() and has_rasters(path)]
-    if any(products.values()):
-        found.dem = folder / ELEVATION if (folder / ELEVATION).is_file() else found.dem
-    for own in plain if deep and plain else [] if any(products.values()) else [folder]:
-        files, notes = imagery_in(own, {Path(path).resolve() for path in how.exclude})
-        found.groups.append([str(path) for path in files])
-        found.masks += [
-            str(p)
-            for p in sorted(own.iterdir())
-            if kind_by_name(p.name) and p.suffix.lower() in (".tif", ".tiff", ".jp2")
-        ]
-        found.notes += notes
+    has_own = any(folder.glob("*.[tTjJ][iIpP][fF2]*"))
+    products = _products_below(folder, how.offset is None, 0 if has_own else 2)
+    taken = [Path(product.source) for product in products]
+    plain = [
+        path
+        for path in (sorted(filter(_is_scene, folder.iterdir())) if deep else ())
+        if path.is_dir()
+        and has_rasters(path)
+        and not any(own.is_relative_to(path) for own in taken)
+    ]
+    dated = [path for path in plain if first_day(path.name)]
+    own = _add_loose(found, folder, how, beside=bool(products or dated or (plain and not has_own)))
+    if products and str(folder / ELEVATION) in own:
+        found.dem = Path(own.pop(own.index(str(folder / ELEVATION))))
+    if products and own and not deep:
+        found.notes.append(
+            f"Left out {listing(p.name for p in products)}, beside the folder's own files."
+        )
+        products = []
+    scenes = dated if own or dated or products else plain
+    if others := [path.name for path in plain if path not in scenes]:
+        found.notes.append(f"Left out the folders {listing(others)}, whose names have no date.")
+    found.products += [(product, None) for product in products]
+    found.groups += [own, *(_add_loose(found, path, how, beside=False) for path in scenes)]
+
+
+def _as_band(path: str, product: Product) -> str | None:
+    """Return the band that a file is of a product, also as a SAFE's copy at another resolution."""
+    if (
+        product.sensor == SENTINEL_2
+        and "IMG_DATA" in path
+        and Path(path).is_relative_to(product.source)
+    ):
+        name = common_name(numbered_band(path) or "", SENTINEL_2)
+        return name if name in product.assets else None
+    return next(
+        (name for name, a in product.assets.items() if os.path.normpath(a.path) == path), None
+    )
 
 
 def _claim_bands(found: Sources) -> None:
     """A product's band keeps its scale, offset and mask when it is named by its file."""
-    around = {Path(path).parent: path for path in found.files}
-    products = {
-        p.name: p for path in around.values() if Path(path).is_file() for p in products_around(path)
-    }
-    for product in products.values():
-        names = {os.path.normpath(asset.path): name for name, asset in product.assets.items()}
-        if bands := [names[path] for path in found.files if path in names]:
-            found.products.append((product, bands))
-            mask = product.mask and product.mask[1] and product.mask[1].path
+    around = {Path(path).parent: path for path in found.files if Path(path).is_file()}
+    for product in {p.name: p for path in around.values() for p in products_around(path)}.values():
+        if bands := {path: name for path in found.files if (name := _as_band(path, product))}:
+            finest = {name: path for path, name in sorted(bands.items(), reverse=True)}
+            assets = {n: replace(a, path=finest.get(n, a.path)) for n, a in product.assets.items()}
+            found.products.append(
+                (replace(product, assets=assets), list(dict.fromkeys(bands.values())))
+            )
+            folders = {Path(path).parent for path in bands}
+            extras = [
+                p for p in found.files if Path(p).parent in folders and _EXTRA.search(Path(p).stem)
+            ]
             found.groups = [
-                [p for p in group if p not in names and p != mask] for group in found.groups
+                [p for p in group if p not in (*bands, *extras)] for group in found.groups
             ]
 
 

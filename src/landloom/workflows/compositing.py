@@ -71,7 +71,8 @@ def _write(
     extent = boundary.extent if boundary else series.grid.window
     grid, seen, total = series.grid.part(extent), 0, 0
     named = None if series.scenes[0].unnamed >= set(bands) else bands
-    records = {"dates": series.dates, "method": name}
+    scaled = any(b.is_scaled for scene in series.scenes for r in scene.rasters for b in r.bands)
+    records = {"dates": series.dates, "method": name, "scaled": scaled}
     with (
         method.reads(series).open() as reader,
         imagery_file(image, grid, named, len(bands), series.product, records, workers) as values,
@@ -114,6 +115,7 @@ def composite(
         execution: Workers, memory, progress and cancelling.
         **reading: The options of `open_series`, such as `period` and `bands`.
     """
+    reading["exclude"] = [*reading.get("exclude", ()), output]
     if any(reading.get(key) for key in ("features", "dem", "rasters")):
         raise OptionError("A composite holds the scenes' bands. Add features where it is used.")
     with running(execution) as execution:

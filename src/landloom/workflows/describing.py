@@ -114,7 +114,7 @@ def info(source: ImageSource, **reading: Any) -> dict[str, Any]:
             for s in scenes
         ],
         "mask": image.clouds and {"kind": image.clouds.kind, **vars(image.clouds.masking)},
-        "clear_share": values.shape[1] / seen if seen else None,
+        "clear_share": values.shape[1] / seen if seen and len(scenes) == 1 else None,
         "bands": bands,
         "other_bands": [name for name in found.available if name not in found.bands],
         "indices": usable_indices(found),

@@ -10,9 +10,9 @@ import numpy as np
 
 from landloom import __version__
 from landloom.classifiers.mapping import NO_PERCENT, WindowMapper
-from landloom.classifiers.matching import check_quantity, check_units, match_bands
+from landloom.classifiers.matching import check_quantity, check_season, check_units, match_bands
 from landloom.classifiers.model import Model, load_model
-from landloom.errors import ImageryError
+from landloom.errors import ImageryError, OptionError
 from landloom.geodata.cog import write_cog
 from landloom.geodata.grid import Grid, relative
 from landloom.geodata.maps import MapFile, claim_raster, write_records
@@ -184,11 +184,12 @@ def predict(
     """
     with running(execution) as execution:
         trained = load_model(model)
-        opened = open_image(
-            image, **reading | {"features": trained.features, "named_as": trained.sensor}
-        )
+        if "features" in reading:
+            raise OptionError("A model builds its own features. Leave them out.")
+        opened = open_image(image, **trained.reading | reading)
         if not any_units:
             check_quantity(trained, opened)
+            check_season(trained, opened)
         matched = match_bands(trained, opened, by_position=by_position)
         boundary = read_boundary(area, matched.grid)
         with Outputs(overwrite=overwrite, inputs=[model, area, *opened.paths]) as outputs:

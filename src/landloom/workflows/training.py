@@ -17,6 +17,7 @@ from landloom.geodata.rasters import StrPath
 from landloom.geodata.windows import Execution
 from landloom.imagery import ImageSource, open_image
 from landloom.imagery.periods import Period
+from landloom.imagery.reading import Reading
 from landloom.legend import Legend
 from landloom.reports.training_check import TrainingCheck
 from landloom.workflows.checking import check_training, write_report
@@ -49,6 +50,7 @@ class Trainer:
         self._legend = None if legend is None else read_legend(legend)
         if reading.get("period") and isinstance(self._labels, ShapeLabels):
             self._labels = of_period(self._labels, *Period.parse(reading["period"]))
+        self._reading = Reading.of(reading)
         exclude = [*reading.get("exclude", ()), *filter(None, [self._labels.path])]
         self.image = open_image(image, **reading | {"exclude": exclude})
         self.inputs = [self._labels.path, legend, *self.image.paths]
@@ -72,6 +74,7 @@ class Trainer:
         check = check_training(method, data, settings["seed"], execution) if validate else None
         typical = magnitudes(data.values).tolist()
         bands = zip(image.bands, typical, strict=True)
+        how, scaling = self._reading, (self._reading.scale, self._reading.offset)
         model = Model(
             method=self._name,
             rule=method.rule_,
@@ -83,6 +86,11 @@ class Trainer:
             features=image.features,
             sensor=image.product.sensor,
             quantity=image.product.quantity,
+            masking=(
+                how.mask if isinstance(how.mask, str | None) else ",".join(how.mask),
+                how.widen,
+            ),
+            scaling=None if image.product.quantity or scaling == (None, None) else scaling,
         )
         return model, check
 

@@ -15,7 +15,7 @@ from landloom.errors import ImageryError, OptionError, check_range, listing
 from landloom.geodata.grid import overlap
 from landloom.imagery.assemble import MAX_BANDS
 from landloom.imagery.features.derived import Derived
-from landloom.imagery.features.formulas import NEED_REFLECTANCE, Formula
+from landloom.imagery.features.formulas import INDICES, NEED_REFLECTANCE, Formula
 from landloom.imagery.features.surfaces import Surface
 from landloom.imagery.features.temporal import Summaries, Summary
 from landloom.imagery.features.terrain import MEASURES
@@ -28,6 +28,7 @@ from landloom.imagery.series import Series
 
 _NAMED = re.compile(r"\s*([^\W\d]\w*)\s*=(?!=)(.*)", re.DOTALL)
 _TERRAIN = ("elevation", "slope", "northness", "eastness")  # aspect jumps from 359 to 0
+_VOID = -32_768  # SRTM's, which files often fail to declare
 _MOST_CATEGORIES, _MOST_FOR_COMPONENTS = 30, 500
 
 
@@ -67,12 +68,18 @@ def _check_units(image: Image, formulas: Sequence[Formula]) -> None:
             )
 
 
-def _check_overlap(image: Image, other: Image, name: object) -> None:
-    if not overlap(image.grid.window_around(other.grid.bounds(image.grid.crs)), image.grid.window):
+def _coverage(image: Image, other: Image, name: object) -> list[str]:
+    """Refuse a raster that lies elsewhere, and note one that leaves a part out."""
+    grid = image.grid
+    if not (part := overlap(grid.window_around(other.grid.bounds(grid.crs)), grid.window)):
         raise ImageryError(
             f"{name} lies at {other.grid.describe_place()}, "
-            f"but the imagery at {image.grid.describe_place()}."
+            f"but the imagery at {grid.describe_place()}."
         )
+    share = part.width * part.height / (grid.width * grid.height)
+    return [f"{Path(str(name)).name} covers {share:.0%} of the image; the rest is nodata."] * (
+        share < 0.99
+    )
 
 
 def _named_rasters(rasters: Any) -> Iterator[tuple[str | None, str]]:
@@ -94,13 +101,13 @@ def _categories(image: Image) -> list[int] | None:
 
 
 def with_rasters(
-    image: Image, how: Reading, features: Sequence[str], opener: Callable[[Any], Image]
+    image: Image, how: Reading, features: Sequence[str], opener: Callable[..., Image]
 ) -> Image:
     """Add other rasters as bands, and terrain as bands that features may ask for."""
-    layers, bands = list(image.layers), list(image.bands)
+    layers, bands, notes = list(image.layers), list(image.bands), list(image.notes)
     classed = {feature.split(":")[1] for feature in features if feature.startswith("categories:")}
     for name, path in _named_rasters(how.rasters):
-        _check_overlap(image, other := opener(path), path)
+        notes += _coverage(image, other := opener(path, nodata="none", mask="none"), path)
         name = name or Path(path).stem
         names = (
             (name,) if len(other.bands) == 1 else tuple(f"{name}_{band}" for band in other.bands)
@@ -116,9 +123,10 @@ def with_rasters(
         )
         layers.append(Joined(names, (other,), other.bands) if is_classes else Surface(names, other))
         bands += names
-    image = replace(image, layers=tuple(layers), bands=tuple(bands))
+    image = replace(image, layers=tuple(layers), bands=tuple(bands), notes=tuple(notes))
     if how.dem:
-        _check_overlap(image, dem := opener(how.dem), how.dem)
+        dem = opener(how.dem, nodata=_VOID)
+        image = replace(image, notes=(*notes, *_coverage(image, dem, how.dem)))
         if len(dem.bands) > 1:
             raise ImageryError(f"{how.dem} has {len(dem.bands)} bands; an elevation model has one.")
     elif own := image.find("elevation"):
@@ -158,17 +166,27 @@ def _expanded(feature: str, image: Image, spectral: Sequence[str]) -> list[str]:
         if not image.find("slope"):
             raise OptionError(f"The feature '{feature}' needs an elevation model. Give --dem FILE.")
         return list(_TERRAIN)
-    if word == "pca" and len(rest) < 2 and (rest or ["3"])[0].isdigit():
+    if word == "pca" and len(rest) < 2 and (rest or ["3"])[0].isdecimal():
         return _components(image, int(rest[0]) if rest else min(3, len(spectral)), spectral)
     if word == "texture" and len(rest) < 3:
-        band, size = (*rest, *(image.find("nir") or spectral[0], "5")[len(rest) :])
+        band, size = (
+            *rest,
+            *(image.find("nir") or image.find("nir_median") or spectral[0], "5")[len(rest) :],
+        )
         name = re.sub(r"\W+", "_", common_name(band, image.product.sensor))
         return [f"{kind}_{name}_{size}={kind}({band!r}, {size})" for kind in ("mean", "std")]
     if word == "categories" and rest:
+        if not image.find(rest[0]):
+            raise OptionError(
+                f"'{feature}' needs a raster of classes. Give --raster {rest[0]}=FILE."
+            )
         part = image.select(rest[:1]).parts[0]
-        values = rest[1:] or _categories(
-            replace(image, layers=(part,), bands=part.names, clouds=None)
-        )
+        seen = _categories(replace(image, layers=(part,), bands=part.names, clouds=None))
+        values = rest[1:] or seen
+        if seen and values and 2 * len(set(map(str, seen)) - set(map(str, values))) > len(seen):
+            raise ImageryError(
+                f"'{rest[0]}' has the classes {listing(seen)}, and not {listing(values)}."
+            )
         if not values:
             raise OptionError(f"'{rest[0]}' does not hold up to {_MOST_CATEGORIES} whole numbers.")
         return [":".join(map(str, [word, rest[0], *values]))]
@@ -239,7 +257,10 @@ def summed_up(series: Series, features: Sequence[str], how: Reading) -> tuple[Im
         try:
             formula = Formula.parse(text, series, variables, how.named_as)
         except (OptionError, ImageryError):
-            formula = None
+            words, formula = re.findall(r"\w+", text), None
+            is_later = ":" in text or how.rasters or "median" in kept
+            if not is_later and any(series.find(word) or word in INDICES for word in words):
+                raise  # it names a band of each date, so it cannot be one for the summaries
         if formula and not formula.reach:
             variables[name.casefold() if name == text else name] = formula
             kept.append(feature)
