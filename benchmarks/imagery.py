@@ -45,7 +45,7 @@ def medians():
     heading("Median of 24 dates", "Scenes", "By", "Seconds", "Memory", "Values that differ")
     for bands, side in ((4, 3_072), (10, 1_024)):
         paths, size = dated(bands, side), f"{bands} bands, {side:,}²"
-        routes = ("bottleneck", "numbagg")
+        routes = ("bottleneck",)
         ours, *quick = race(
             [compositing(paths), *([*peer("median"), r, THEIRS, *paths] for r in routes)]
         )

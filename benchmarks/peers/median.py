@@ -22,14 +22,15 @@ if route == "numpy":
 else:
     from threading import Lock
 
+    import bottleneck
     import rioxarray
     import xarray
 
     def median(stack, axis):
-        """On blocks of stored integers with the dates last, as these libraries are quickest."""
+        """On blocks of stored integers with the dates last, where it is quickest."""
         values = np.ascontiguousarray(stack, "float32")
         values[values == 0] = np.nan
-        return __import__(route).nanmedian(values, axis=axis).astype("float32", copy=False)
+        return bottleneck.nanmedian(values, axis=axis).astype("float32", copy=False)
 
     chunks = {"band": -1, "y": 512, "x": 512}
     scenes = [

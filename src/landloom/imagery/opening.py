@@ -1,5 +1,6 @@
 """`open_image`: whatever a user has, as one image with the features that they ask for."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
@@ -83,14 +84,8 @@ def open_image(source: ImageSource, **reading: Any) -> Image:
         return image
     from landloom.imagery.features.recipes import with_features, with_rasters
 
-    wider = with_rasters(image, how, features, open_image)
-    asks_nothing = reading.get("dem") and not features and how.features is None
-    result = with_features(wider, ["terrain"] if asks_nothing else features, how, image.bands)
-    if reading.get("dem") and not set(result.paths) - {
-        *image.paths,
-        *wider.select(wider.bands).paths,
-    }:
-        result = replace(
-            result, notes=(*result.notes, "No feature uses --dem. Add terrain to use it.")
-        )
-    return result
+    if reading.get("dem") and how.features is None:
+        features = ["terrain"]
+    elif reading.get("dem") and not re.search("terrain|elevation|slope|aspect|ness", str(features)):
+        image = replace(image, notes=(*image.notes, "No feature uses --dem; terrain would."))
+    return with_features(with_rasters(image, how, features, open_image), features, how, image.bands)

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from landloom.errors import ImageryError, OptionError
-from landloom.geodata.cog import write_tiled
+from landloom.geodata.cog import TILE, write_tiled
 from landloom.geodata.grid import relative
 from landloom.geodata.maps import claim_raster, write_records
 from landloom.geodata.outputs import Outputs
@@ -63,6 +63,21 @@ def _groups(series: Series, by: str | None, output: Path) -> dict[Path, Series]:
     return {path: series.take(own) for path, own in places.items()}
 
 
+def _shared_block(
+    block: tuple[int, int], pixel_bytes: int, execution: Execution
+) -> tuple[int, int]:
+    """Halve a block of whole tiles until every worker can hold one; idle cores cost more."""
+    (rows, columns), affordable = (
+        block,
+        execution.memory_mb * 2**20 / pixel_bytes / execution.workers,
+    )
+    while rows * columns > affordable and rows > TILE:
+        rows, columns = whole_tiles(
+            (rows // 2, columns) if rows >= columns else (rows, columns // 2)
+        )
+    return rows, columns
+
+
 def _write(
     series: Series, name: str, boundary: Any, image: Path, count: Path, execution: Execution
 ) -> tuple[float, float]:
@@ -81,9 +96,8 @@ def _write(
         counts.descriptions = ["clear dates"]
         write_records(counts, "count", {})
         work = Compositor(reader, method, len(bands), boundary and boundary.inside)
-        plan = plan_windows(
-            extent, whole_tiles(reader.block), work.pixel_bytes, execution, pixels=1 << 18
-        )
+        block = _shared_block(whole_tiles(reader.block), work.pixel_bytes, execution)
+        plan = plan_windows(extent, block, work.pixel_bytes, execution, pixels=TILE**2)
         with map_windows(work, plan, execution, stage=f"Compositing {image.name}") as results:
             for window, (reduced, clear) in results:
                 values.write(reduced, window=relative(window, extent))

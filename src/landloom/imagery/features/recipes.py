@@ -169,10 +169,8 @@ def _expanded(feature: str, image: Image, spectral: Sequence[str]) -> list[str]:
     if word == "pca" and len(rest) < 2 and (rest or ["3"])[0].isdecimal():
         return _components(image, int(rest[0]) if rest else min(3, len(spectral)), spectral)
     if word == "texture" and len(rest) < 3:
-        band, size = (
-            *rest,
-            *(image.find("nir") or image.find("nir_median") or spectral[0], "5")[len(rest) :],
-        )
+        usual = (image.find("nir") or image.find("nir_median") or spectral[0], "5")
+        band, size = (*rest, *usual[len(rest) :])
         name = re.sub(r"\W+", "_", common_name(band, image.product.sensor))
         return [f"{kind}_{name}_{size}={kind}({band!r}, {size})" for kind in ("mean", "std")]
     if word == "categories" and rest:
@@ -202,17 +200,11 @@ def with_features(
         if feature in kept:
             continue
         kept.append(feature)
-        word, band, *values = (
-            (*feature.split(":"), "")
-            if not feature.startswith("categories:")
-            else feature.split(":")
-        )
-        each = (
-            [(f"{band}_{v}", f"{band!r} == {v}") for v in values]
-            if word == "categories"
-            else [_split(feature)]
-        )
-        bands = [name for name in bands if word != "categories" or name != image.find(band)]
+        each = [_split(feature)]
+        if feature.startswith("categories:"):
+            _, band, *values = feature.split(":")
+            each = [(f"{band}_{value}", f"{band!r} == {value}") for value in values]
+            bands = [name for name in bands if name != image.find(band)]
         for name, text in each:
             formula = Formula.parse(text, image, formulas, how.named_as)
             if name == text and formula.tree[0] == "band":
