@@ -304,3 +304,22 @@ def test_units_are_neither_mixed_nor_applied_twice(tmp_path):
     composite([whole], tmp_path / "c.tif", scale=1e-4, offset=-0.1)
     with pytest.raises(LandloomError, match="true values already"):
         open_image(tmp_path / "c.tif", scale=1e-4)
+
+
+def test_bands_in_their_own_files_and_resolutions_give_the_same_median(dates, tmp_path):
+    stored = np.nan_to_num(dates).astype("u2")
+    stored[:, 3] = stored[:, 3, ::2, ::2].repeat(2, 1).repeat(2, 2)
+    stored[2, 2, 50:90] = 0  # a gap in one band spoils its date for all
+    for day, own in zip(DAYS, stored, strict=True):
+        for band, values, step in zip(BANDS, own, (1, 1, 1, 2), strict=True):
+            write_raster(
+                tmp_path / "s" / day / f"{band}.tif",
+                values[::step, ::step],
+                transform=shifted(0, 0, step),
+                nodata=0,
+            )
+    expected = nan_percentile(np.where(stored.all(axis=1, keepdims=True), stored, np.nan), 50)
+    made = composite(
+        tmp_path / "s", tmp_path / "c.tif", area=frame([("a", pixel_box(3, 1, 38, 590))])
+    )
+    np.testing.assert_array_equal(read_raster(made.paths[0]), expected[:, 1:590, 3:38])

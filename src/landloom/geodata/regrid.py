@@ -67,6 +67,17 @@ def _source_pixels(scale: float, shift: float, start: int, count: int) -> NDArra
     return np.floor(scale * (np.arange(start, start + count) + 0.5) + shift + 1e-6).astype(np.intp)
 
 
+def _repeated(array: NDArray[Any], wanted: NDArray[np.intp], axis: int) -> NDArray[Any]:
+    """Do `take`. Doubling columns, as for a 20 m band, is one multiplication of wider numbers."""
+    first = int(len(wanted) > 1 and wanted[0] != wanted[1])
+    doubled = np.arange(first, first + len(wanted)) // 2
+    if axis != -1 or array.itemsize > 4 or not np.array_equal(wanted, doubled):
+        return array.take(wanted, axis)
+    size = array.itemsize
+    pairs = np.multiply(array.view(f"u{size}"), 256**size + 1, dtype=f"u{2 * size}")
+    return pairs.view(array.dtype)[..., first : first + len(wanted)]
+
+
 class Placement:
     """How one raster lies on a grid.
 
@@ -138,7 +149,7 @@ class Placement:
         values, valid = read_pixels(dataset, self.raster, source, each=self.each)
         for axis, wanted in ((-1, near_columns - left), (-2, near_rows - top)):
             if not np.array_equal(wanted, np.arange(valid.shape[axis])):
-                values, valid = values.take(wanted, axis), valid.take(wanted, axis)
+                values, valid = _repeated(values, wanted, axis), _repeated(valid, wanted, axis)
         valid[..., columns != near_columns] = False
         valid[..., rows != near_rows, :] = False
         return Pixels(values, valid)

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -10,7 +10,9 @@ from numpy.typing import NDArray
 from rasterio.windows import Window
 
 from landloom.errors import OptionError
+from landloom.geodata.regrid import OpenFiles
 from landloom.imagery.features.formulas import Formula
+from landloom.imagery.layers import Layer
 from landloom.imagery.reducing import best_date, centrality, clear_counts, percentiles
 from landloom.imagery.series import Floats, Series, SeriesReader
 
@@ -83,3 +85,43 @@ class Compositor:
         else:
             values = best_date(stack, centrality(stack, self.bands), self.bands)
         return values, clear_counts(stack.clear)
+
+
+class BandByBand:
+    """Percentiles of scenes with a file for each band, holding one band of every date at a time.
+
+    That lets a window be as large as a product's blocks, which are then decoded once. It gives
+    what `Compositor` gives.
+    """
+
+    def __init__(self, whole: Compositor, files: OpenFiles) -> None:
+        series, self._whole = whole.reader.series, whole
+        rest = replace(series, masked=False)  # the first band brings the clouds
+        singles = (rest.select([name]) for name in series.bands[1:])
+        self._readers = [own.open(files) for own in (series.select(series.bands[:1]), *singles)]
+        self.pixel_bytes = self._readers[0].pixel_bytes + 2 * len(series.scenes) + 12 * whole.bands
+
+    @staticmethod
+    def suits(series: Series, method: Method) -> bool:
+        parts = [part for scene in series.scenes for part in scene.parts]
+        apart = all(isinstance(part, Layer) and len(part.names) == 1 for part in parts)
+        is_stack = series.scenes[0].paths == series.scenes[-1].paths
+        # Whether all bands are zero cannot be told from one.
+        alone = not any(scene.zeros_empty for scene in series.scenes)
+        return method.percent is not None and apart and alone and not is_stack
+
+    def __call__(self, window: Window) -> tuple[Floats, Any]:
+        inside, percent = self._whole.inside, self._whole.method.percent or 0
+        clear, totals = inside(window) if inside else np.True_, [-1] * len(self._readers)
+        values = np.empty((len(totals), window.height, window.width), "f4")
+        # A band that was reduced before a later one showed a gap of its own is read again.
+        while stale := [band for band, own in enumerate(totals) if own != totals[-1] or own < 0]:
+            for band in stale:
+                stack = self._readers[band].read(window)
+                clear = np.logical_and(stack.clear, clear, out=stack.clear)
+                values[band], totals[band] = (
+                    percentiles(stack, [percent])[0, 0],
+                    int(np.count_nonzero(clear)),
+                )
+                del stack
+        return values, clear_counts(np.asarray(clear))

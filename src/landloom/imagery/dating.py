@@ -42,7 +42,9 @@ _NO_MEASURE = {"doy"}  # MODIS's day of capture
 def _timeline(path: Path) -> list[datetime]:
     from landloom.geodata.tables import read_text
 
-    return list(filter(None, map(time_in, re.split(r"[\n,;]", read_text(path)))))
+    return list(
+        filter(None, map(time_in, re.split(r"[\r\n,;]", read_text(path).replace("/", "-"))))
+    )
 
 
 def _band_times(file: Described, how: Reading) -> list[datetime] | None:

@@ -125,7 +125,7 @@ def open_scene(paths: Sequence[Any], reading: Mapping[str, Any], key: str | None
         return open_image(paths, **reading)
     series = open_series(paths, **reading)
     if key not in (keys := scene_keys(series)):
-        raise ProjectError(f"{listing(paths)} no longer holds the scene {key}.")
+        raise ProjectError(f"{listing(paths)} does not hold the scene {key}.")
     return series.scenes[keys.index(key)]
 
 

@@ -11,8 +11,9 @@ from landloom.geodata.grid import relative
 from landloom.geodata.maps import claim_raster, write_records
 from landloom.geodata.outputs import Outputs
 from landloom.geodata.rasters import StrPath
+from landloom.geodata.regrid import OpenFiles
 from landloom.geodata.windows import Execution, map_windows, plan_windows
-from landloom.imagery.composites import Compositor, Method
+from landloom.imagery.composites import BandByBand, Compositor, Method
 from landloom.imagery.dating import open_series, over_area
 from landloom.imagery.periods import group_of
 from landloom.imagery.series import Series
@@ -89,13 +90,14 @@ def _write(
     scaled = any(b.is_scaled for scene in series.scenes for r in scene.rasters for b in r.bands)
     records = {"dates": series.dates, "method": name, "scaled": scaled}
     with (
-        method.reads(series).open() as reader,
+        method.reads(series).open(files := OpenFiles()) as reader,
         imagery_file(image, grid, named, len(bands), series.product, records, workers) as values,
         write_tiled(count, grid, count=1, dtype="uint16", nodata=None, workers=1) as counts,
     ):
         counts.descriptions = ["clear dates"]
         write_records(counts, "count", {})
-        work = Compositor(reader, method, len(bands), boundary and boundary.inside)
+        whole = Compositor(reader, method, len(bands), boundary and boundary.inside)
+        work = BandByBand(whole, files) if BandByBand.suits(series, method) else whole
         block = _shared_block(whole_tiles(reader.block), work.pixel_bytes, execution)
         plan = plan_windows(extent, block, work.pixel_bytes, execution, pixels=TILE**2)
         with map_windows(work, plan, execution, stage=f"Compositing {image.name}") as results:
