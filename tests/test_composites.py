@@ -293,6 +293,7 @@ def test_a_mask_that_is_named_or_is_a_band_masks_too(tmp_path):
     inside = open_image(write_raster(tmp_path / "in" / "s.tif", values, names=["B4", "B8", "SCL"]))
     named = open_image(sorted(tmp_path.glob("x_*")))
     assert (named.bands, named.read().valid.any()) == (BANDS, False)
+    assert not open_image(sorted(tmp_path.glob("x_B*"))).read().valid.any()
     assert (inside.bands, inside.read().valid.sum()) == (("B4", "B8"), 12)
 
 

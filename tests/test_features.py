@@ -1,4 +1,5 @@
 import pickle
+import shutil
 import warnings
 from dataclasses import replace
 
@@ -423,3 +424,15 @@ def test_sea_level_is_data_and_srtms_voids_are_not(scene, tmp_path):
     heights[4, 4] = -32_768
     image = open_image(scene, dem=write_raster(tmp_path / "h.tif", heights), nodata=0)
     assert np.argwhere(~image.read().valid).tolist() == [[4, 4]]
+
+
+def test_an_elevation_model_beside_a_product_is_its_terrain(data, tmp_path):
+    shutil.copytree(data / "imagery/landsat8_c2l2_product", tmp_path / "scene")
+    grid = open_image(tmp_path / "scene").grid
+    write_raster(
+        tmp_path / "srtm.tif",
+        np.arange(512**2, dtype="f4").reshape(512, 512),
+        transform=grid.transform,
+        crs=grid.crs,
+    )
+    assert open_image(tmp_path, features="slope").bands[-2:] == ("swir22", "slope")

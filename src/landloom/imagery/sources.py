@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -19,8 +20,7 @@ from landloom.imagery.scenes import product_image
 from landloom.imagery.sensors import SENTINEL_2, common_name
 
 _EXTRA = re.compile(r"(^|_)(SCL|QA_PIXEL|TCI|AOT|WVP)(_|$)")
-ELEVATION = "elevation.tif"
-"""The elevation model in a fetched folder."""
+_HEIGHTS = re.compile(r"(?<![a-z])(elevation|dem|dtm|srtm)(?![a-z])", re.IGNORECASE)
 
 
 @dataclass
@@ -79,10 +79,26 @@ def _products_below(folder: Path, look: bool, depth: int) -> list[Product]:
     return found
 
 
+def _rasters_in(folder: Path) -> list[Path]:
+    return [p for p in sorted(folder.iterdir()) if p.suffix.lower() in (".tif", ".tiff", ".jp2")]
+
+
+def _masks_beside(paths: list[str]) -> Iterator[str]:
+    """Yield the masks of the same day as files that were named, or of their folder's only day."""
+    days = {
+        (Path(path).parent, first_day(Path(path).name)) for path in paths if Path(path).is_file()
+    }
+    for folder in sorted({folder for folder, _ in days}):
+        beside = _rasters_in(folder)
+        is_one = len({first_day(path.name) for path in beside} - {None}) < 2
+        for path in (path for path in beside if kind_by_name(path.name) and str(path) not in paths):
+            if (folder, day := first_day(path.name)) in days or (is_one and not day):
+                yield str(path)
+
+
 def _add_loose(found: Sources, folder: Path, how: Reading, *, beside: bool) -> list[str]:
     files, notes = imagery_in(folder, {Path(path).resolve() for path in how.exclude}, beside=beside)
-    rasters = (p for p in sorted(folder.iterdir()) if p.suffix.lower() in (".tif", ".tiff", ".jp2"))
-    found.masks += [str(path) for path in rasters if kind_by_name(path.name)]
+    found.masks += [str(path) for path in _rasters_in(folder) if kind_by_name(path.name)]
     found.notes += notes
     return [str(path) for path in files]
 
@@ -100,8 +116,8 @@ def _add_folder(found: Sources, folder: Path, how: Reading, *, deep: bool) -> No
     ]
     dated = [path for path in plain if first_day(path.name)]
     own = _add_loose(found, folder, how, beside=bool(products or dated or (plain and not has_own)))
-    if products and str(folder / ELEVATION) in own:
-        found.dem = Path(own.pop(own.index(str(folder / ELEVATION))))
+    if products and (heights := [path for path in own if _HEIGHTS.search(Path(path).stem)]):
+        found.dem, own = Path(heights[0]), [path for path in own if path != heights[0]]
     if products and own and not deep:
         found.notes.append(
             f"Left out {listing(p.name for p in products)}, beside the folder's own files."
@@ -161,6 +177,7 @@ def gather(source: Any, how: Reading, *, deep: bool = False) -> Sources:
             alone.append(name)
             found.groups += [] if deep else [[name]]
     found.groups += [alone] * deep
+    found.masks += _masks_beside(alone)
     _claim_bands(found)
     if not found.products and not found.files:
         raise OptionError("An image is made of 1 or more files, not 0.")

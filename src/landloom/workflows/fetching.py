@@ -24,7 +24,6 @@ from landloom.imagery.offers import OUTSIDE, Offer, choose, left_out
 from landloom.imagery.periods import Period
 from landloom.imagery.product import Product
 from landloom.imagery.products.stac import UnknownOffsetError, item_product
-from landloom.imagery.sources import ELEVATION
 from landloom.imagery.writing import write_image
 from landloom.workflows.fetched_folder import Folder, OutsideError
 from landloom.workflows.progress import running
@@ -190,7 +189,7 @@ def fetch(
     period, place = None if only_heights else Period.parse(dates), Area.read(area)
     names = [name.strip() for name in (bands.split(",") if isinstance(bands, str) else bands or ())]
     folder, catalogue = Folder(Path(output), place), Catalogue(collection, catalog)
-    heights = folder.path / ELEVATION if elevation or only_heights else None
+    heights = folder.path / "elevation.tif" if elevation or only_heights else None
     offers, tiles, notes = list[Offer](), list[Offer](), list[str]()
     try:
         with running(execution) as execution:
