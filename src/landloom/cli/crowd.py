@@ -1,5 +1,6 @@
 """The commands that work on a crowd's ratings."""
 
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -27,21 +28,30 @@ PersonColumn = Annotated[str | None, valued("NAMES", "The column of people, or a
 Maybe = Annotated[str | None, valued("LABELS", "Labels that mean maybe, beside the usual words.")]
 CannotTell = Annotated[str | None, valued("LABELS", "Labels that mean cannot tell.")]
 Repeats = Annotated[
-    str, Option(metavar="HOW", help="A person's repeats: one shared vote, each, first or last.")
+    str | None, valued("HOW", "A person's repeats: shared, each, first or last. [default: shared]")
 ]
-_READING = ("gold", "details", "legend", "column", "task_column", "person_column", "layer")
+_reads_ratings = partial(
+    o.with_options,
+    {
+        "gold": Gold,
+        "legend": o.LegendSource,
+        "level": Level,
+        "maybe": Maybe,
+        "cannot_tell": CannotTell,
+        "repeats": Repeats,
+        "details": Details,
+        "column": Column,
+        "task_column": TaskColumn,
+        "person_column": PersonColumn,
+        "layer": o.Layer,
+    },
+)
 
 
-def _shared(given: dict[str, Any]) -> dict[str, Any]:
-    """Return the options that both commands hand on, from a command's arguments."""
-    words = {key: o.names(given[key]) or () for key in ("maybe", "cannot_tell")}
-    return words | {key: given[key] for key in (*_READING, "level", "repeats", "overwrite")}
-
-
+@_reads_ratings
 def consensus(
     ratings: Files,
     output: Annotated[Path, valued("LABELS.csv", "The labels to write.", "--output", "-o")],
-    gold: Gold = None,
     method: Annotated[
         str, Option(metavar="NAME", help="skill, majority or dawid-skene.")
     ] = "skill",
@@ -61,24 +71,16 @@ def consensus(
         str | None, valued("NAME", "Use this cycle. [default: each one's last]")
     ] = None,
     rounds: Annotated[int | None, valued("N", "Of Dawid-Skene. [default: until settled]")] = None,
-    legend: o.LegendSource = None,
-    level: Level = None,
-    maybe: Maybe = None,
-    cannot_tell: CannotTell = None,
-    repeats: Repeats = "shared",
-    details: Details = None,
-    column: Column = None,
-    task_column: TaskColumn = None,
-    person_column: PersonColumn = None,
-    layer: o.Layer = None,
     overwrite: o.Overwrite = False,
     as_json: o.Json = False,
+    **reading: Any,
 ) -> None:
     """Give each task of a crowd a label, a confidence and a state."""
     found = landloom.consensus(
         ratings,
         output,
-        **_shared(locals()),
+        **reading,
+        overwrite=overwrite,
         method=method,
         cycle=cycle,
         rule=landloom.crowd.StoppingRule.of(method, threshold=threshold, least=least, most=most),
@@ -90,9 +92,9 @@ def consensus(
     show(found.to_dict(), {"labels": output}, show_consensus, as_json=as_json)
 
 
+@_reads_ratings
 def volunteers(
     ratings: Files,
-    gold: Gold = None,
     report: Annotated[Path | None, valued("REPORT.html", "Write a report.")] = None,
     output: Annotated[
         Path | None, valued("PEOPLE.csv", "Write each person's measures.", "--output", "-o")
@@ -104,24 +106,16 @@ def volunteers(
     model: Annotated[
         list[Path] | None, valued("FILE", "A model's labels, scored as one more interpreter.")
     ] = None,
-    legend: o.LegendSource = None,
-    level: Level = None,
-    details: Details = None,
-    maybe: Maybe = None,
-    cannot_tell: CannotTell = None,
-    repeats: Repeats = "shared",
-    column: Column = None,
-    task_column: TaskColumn = None,
-    person_column: PersonColumn = None,
-    layer: o.Layer = None,
     overwrite: o.Overwrite = False,
     as_json: o.Json = False,
+    **reading: Any,
 ) -> None:
     """Measure each volunteer and the crowd and, with gold, their accuracy and training."""
     found = landloom.volunteers(
         ratings,
         output,
-        **_shared(locals()),
+        **reading,
+        overwrite=overwrite,
         report=report,
         checks=checks,
         check_count=check_count,

@@ -115,12 +115,15 @@ _FEATURES = Annotated[
 ]
 
 
-def _with_options(options: dict[str, Any], command: Callable[..., None]) -> Callable[..., None]:
+def with_options(options: dict[str, Any], command: Callable[..., None]) -> Callable[..., None]:
     """Give a command some options, of which those that are set arrive in its `**reading`."""
 
     @wraps(command)
     def run(**given: Any) -> None:
-        parsers: dict[str, Any] = {"bands": names, "band_names": names, "nodata": nodata_value}
+        parsers: dict[str, Any] = dict.fromkeys(
+            ("bands", "band_names", "maybe", "cannot_tell"), names
+        )
+        parsers["nodata"] = nodata_value
         reading = {key: parsers.get(key, lambda value: value)(given.pop(key)) for key in options}
         command(**given, **{k: v for k, v in reading.items() if v is not None and v is not False})
 
@@ -135,6 +138,6 @@ def _with_options(options: dict[str, Any], command: Callable[..., None]) -> Call
     return run
 
 
-reads_series = partial(_with_options, _READING)
-reads_for_model = partial(_with_options, _RASTERS | _READING)
-reads_imagery = partial(_with_options, {"features": _FEATURES} | _RASTERS | _READING)
+reads_series = partial(with_options, _READING)
+reads_for_model = partial(with_options, _RASTERS | _READING)
+reads_imagery = partial(with_options, {"features": _FEATURES} | _RASTERS | _READING)
