@@ -3,6 +3,7 @@
 import json
 import subprocess
 import sys
+from pathlib import Path
 from urllib.parse import urlsplit
 
 import numpy as np
@@ -68,3 +69,11 @@ def press(page, *keys):
     for key in keys:
         page.keyboard.press(key)
     page.wait_for_selector("[data-status=saved]")
+
+
+def assert_accessible(page):
+    """Nothing on the page fails axe's serious or critical checks."""
+    page.evaluate((Path(__file__).parents[1] / "web/node_modules/axe-core/axe.min.js").read_text())
+    found = page.evaluate("axe.run()")["violations"]
+    serious = [own for own in found if own["impact"] in ("serious", "critical")]
+    assert [(own["id"], [node["html"] for node in own["nodes"]]) for own in serious] == []

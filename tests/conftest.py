@@ -53,6 +53,13 @@ def project(tmp_path, scene):
 
 
 @pytest.fixture
+def empty(tmp_path):
+    """A project with nothing in it."""
+    with landloom.Project.create(tmp_path / "project") as made:
+        yield made
+
+
+@pytest.fixture
 def command(tmp_path):
     def run(*arguments, **options):
         line = [sys.executable, "-m", "landloom", *map(str, arguments)]

@@ -55,6 +55,14 @@ class StaleError(ProjectError):
     """What the caller saw is not what the project holds now."""
 
 
+class CampaignError(ProjectError):
+    """A campaign's settings, tasks or answers cannot be used."""
+
+
+class ForbiddenError(ProjectError):
+    """The person's role does not allow this."""
+
+
 class OutputError(LandloomError):
     """A result cannot be written."""
 

@@ -12,7 +12,19 @@ from typing import Annotated, NoReturn
 import typer
 
 from landloom import __version__
-from landloom.cli import accuracy, crowd, exploring, fetching, imagery, looking, mapping
+from landloom.cli import (
+    accuracy,
+    campaigns,
+    crowd,
+    exploring,
+    fetching,
+    imagery,
+    looking,
+    mapping,
+    people,
+    projects,
+    serving,
+)
 from landloom.errors import LandloomError
 
 app = typer.Typer(
@@ -25,13 +37,15 @@ app = typer.Typer(
 for command in (
     *(mapping.demo, mapping.classify, mapping.train, mapping.predict),
     *(accuracy.areas, accuracy.sample, accuracy.assess, mapping.legend, exploring.embed),
-    *(exploring.init, exploring.add, exploring.serve, exploring.export),
+    *(projects.init, exploring.add, serving.serve, exploring.export),
     *(crowd.consensus, crowd.volunteers, crowd.simulate),
     *(imagery.info, imagery.composite),
     *fetching.COMMANDS,
     *looking.COMMANDS,
 ):
     app.command()(command)
+app.add_typer(campaigns.app, name="campaign")
+app.add_typer(people.app, name="user")
 
 
 def _show_version(asked: bool) -> None:

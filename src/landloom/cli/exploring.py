@@ -1,8 +1,5 @@
-"""The commands that make vectors, and that keep and serve a project."""
+"""The commands that make vectors, and that fill a project and export from it."""
 
-import json
-import signal
-import sys
 from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated, Any
@@ -11,11 +8,10 @@ from typer import Argument, Option
 
 import landloom
 from landloom.cli import options as o
-from landloom.cli.present import print_notes
+from landloom.cli.present import report
 from landloom.errors import counted
 
 _SOURCE = "A scene, as for classify, or a folder of pictures or small GeoTIFFs."
-Folder = Annotated[Path, Argument(metavar="DIR", help="The project's folder.")]
 Encoder = Annotated[
     str | None,
     o.valued(
@@ -40,11 +36,6 @@ Scaling = Annotated[
 Dataset = Annotated[
     str | None, o.valued("NAME", "The dataset, where there are or will be several.")
 ]
-
-
-def _report(facts: dict[str, Any], lines: list[str], as_json: bool) -> None:
-    print_notes(facts.get("notes", ()))
-    print(json.dumps(facts, default=str) if as_json else "\n".join(lines))
 
 
 @o.reads_imagery
@@ -83,22 +74,12 @@ def embed(
         f"{counted(len(result), 'patch')}, with {length:,} numbers each, from {name or vectors}.",
         f"Vectors: {output}",
     ]
-    _report(facts | {"skipped": result.skipped, "notes": result.notes}, lines, as_json)
-
-
-def init(folder: Folder, legend: o.LegendSource = None, as_json: o.Json = False) -> None:
-    """Make a project."""
-    landloom.Project.create(folder, legend).close()
-    lines = [
-        f"Project: {folder}",
-        f"Next: landloom add {folder} IMAGERY, or add it in the app: landloom serve {folder}",
-    ]
-    _report({"project": folder}, lines, as_json)
+    report(facts | {"skipped": result.skipped, "notes": result.notes}, lines, as_json)
 
 
 @o.reads_imagery
 def add(
-    folder: Folder,
+    folder: o.Folder,
     source: Annotated[
         list[str] | None, Argument(metavar="[SOURCE...]", help=f"{_SOURCE} Or a file of vectors.")
     ] = None,
@@ -147,60 +128,11 @@ def add(
     }
     with landloom.Project(folder) as project:
         added = project.add(source or (), execution=o.execution(workers), **options)
-    _report(asdict(added), [added.summary(), f"Next: landloom serve {folder}"], as_json)
-
-
-def open_app(
-    folder: Path,
-    port: int | None = None,
-    basemap: Any = None,
-    *,
-    browser: bool = True,
-    as_json: bool = False,
-) -> None:
-    """Serve a project, and open it in a browser if someone is at the terminal."""
-    import webbrowser
-    from threading import Thread
-
-    from landloom.server.serving import serve
-
-    def ready(link: str) -> None:
-        lines = [
-            f"The app is at {link}",
-            "Whoever has this link can change the project. Ctrl-C stops it.",
-        ]
-        _report({"project": folder, "url": link}, lines, as_json)
-        sys.stdout.flush()
-        if browser and sys.stdout.isatty():
-            Thread(target=webbrowser.open, args=[link], daemon=True).start()
-
-    for number in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(number, lambda *_: sys.exit())  # stopping is how a server ends well
-    serve(folder, port, basemap, ready)
-
-
-def serve(
-    folder: Annotated[Path, Argument(metavar="[DIR]", help="The project's folder.")] = Path(),
-    port: Annotated[int | None, o.valued("N", "[default: 8642, or a free one]")] = None,
-    browser: Annotated[bool, Option(help="Open it in a browser.")] = True,
-    basemap: Annotated[
-        str | None, o.valued("URL", "Tiles from another host: osm, or an XYZ address.")
-    ] = None,
-    basemap_credit: Annotated[
-        str | None, o.valued("TEXT", "The credit that those tiles need.")
-    ] = None,
-    as_json: o.Json = False,
-) -> None:
-    """Open a project in the app, for this machine only."""
-    from landloom.server.basemaps import choose_basemap
-
-    open_app(
-        folder, port, choose_basemap(basemap, basemap_credit), browser=browser, as_json=as_json
-    )
+    report(asdict(added), [added.summary(), f"Next: landloom serve {folder}"], as_json)
 
 
 def export(
-    folder: Folder,
+    folder: o.Folder,
     output: Annotated[
         Path, o.valued("PATH", "A .csv, .gpkg or .tif file, or a new folder.", "--output", "-o")
     ],
@@ -228,7 +160,7 @@ def export(
         result = project.export(
             output, dataset=dataset, branch=branch, source=source, overwrite=overwrite, **options
         )
-    _report(
+    report(
         asdict(result),
         [f"Exported {counted(result.labelled, 'label')}.", *map(str, result.paths)],
         as_json,

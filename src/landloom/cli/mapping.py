@@ -8,9 +8,9 @@ import typer
 
 import landloom
 from landloom.cli import options as o
-from landloom.cli.exploring import open_app
 from landloom.cli.present import print_table, show
 from landloom.cli.present_accuracy import show_assessment
+from landloom.cli.serving import open_app
 
 
 def demo(

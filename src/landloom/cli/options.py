@@ -64,6 +64,7 @@ Confidence = Annotated[
 Probabilities = Annotated[Path | None, valued("FILE.tif", "Also write every class's probability.")]
 
 Workers = Annotated[int | None, valued("N", "Cores to use. [default: all]")]
+Folder = Annotated[Path, Argument(metavar="DIR", help="The project's folder.")]
 Overwrite = Annotated[bool, Option("--overwrite", help="Replace existing files.")]
 Json = Annotated[bool, Option("--json", help="Print one JSON object instead of a table.")]
 

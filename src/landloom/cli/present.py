@@ -119,3 +119,9 @@ def show(
         print("For accuracy, signatures and band importance, add --report report.html.")
     for kind, path in written.items():
         print(f"{kind.capitalize()}: {path}")
+
+
+def report(facts: dict[str, Any], lines: list[str], as_json: bool) -> None:
+    """Print any notes, and then the lines or the facts."""
+    print_notes(facts.get("notes", ()))
+    print(json.dumps(facts, default=str) if as_json else "\n".join(lines))

@@ -20,9 +20,11 @@ from landloom.manifold.space import Rows
 from landloom.project import tables
 from landloom.project.additions import Added, Addition, Origin
 from landloom.project.branches import Branch
+from landloom.project.campaigns.registry import Campaigns
 from landloom.project.classes import Classes, ClassIds, tidy_name
 from landloom.project.datasets import Dataset
 from landloom.project.entries import Entries
+from landloom.project.people.persons import People
 from landloom.project.sources import Recipe, Source, scene_keys
 from landloom.project.store import DATABASE, Store
 from landloom.workflows.progress import running
@@ -46,6 +48,7 @@ class Project:
             )
         self.store = Store(self.folder)
         self.classes, self.imagery = Classes(self.store), Entries(self.store)
+        self.people, self.campaigns = People(self.store), Campaigns(self.store)
         self._datasets: dict[int, Dataset] = {}
         self._branches: dict[int, Branch] = {}
         self._lock = RLock()

@@ -81,9 +81,9 @@ class Store:
         finally:
             self._open.connection = None
 
-    def rows(self, query: Executable) -> list[Any]:
+    def rows(self, query: Executable, values: dict[str, Any] | None = None) -> list[Any]:
         with self._connection() as connection:
-            return list(connection.execute(query).all())
+            return list(connection.execute(query, values).all())
 
     def where(self, table: Table, **values: Any) -> list[Any]:
         """Return the rows with these values, oldest first."""

@@ -8,11 +8,13 @@ from sqlalchemy import (
     Column,
     Float,
     ForeignKey,
+    Index,
     Integer,
     LargeBinary,
     MetaData,
     Table,
     Text,
+    false,
 )
 
 # Named constraints can be altered later, even in SQLite.
@@ -25,119 +27,127 @@ metadata = MetaData(
 )
 
 
-def _table(name: str, *columns: Column[Any]) -> Table:
+def table(name: str, *columns: Column[Any] | Index) -> Table:
     """Ids are never used again, so that a link to something removed finds nothing else."""
     key = Column("id", Integer, primary_key=True)
     return Table(name, metadata, key, *columns, sqlite_autoincrement=True)
 
 
-def _field(name: str, kind: Any) -> Column[Any]:
+def field(name: str, kind: Any) -> Column[Any]:
+    """A column that must have a value."""
     return Column(name, kind, nullable=False)
 
 
-def _link(name: str, table: str, **options: Any) -> Column[Any]:
-    return Column(name, Integer, ForeignKey(f"{table}.id"), **{"nullable": False, **options})
+def link(name: str, target: str, **options: Any) -> Column[Any]:
+    """A column of another table's ids."""
+    return Column(name, Integer, ForeignKey(f"{target}.id"), **{"nullable": False, **options})
 
 
-people = _table("people", _field("name", Text))
-questions = _table("questions", _field("text", Text), _field("answer", Text))
+people = table(
+    "people",
+    field("name", Text),
+    Column("role", Text, nullable=False, server_default="organiser"),  # or expert or volunteer
+    Column("facts", JSON, nullable=False, server_default="{}"),  # education and experience
+    Column("simulated", Boolean, nullable=False, server_default=false()),
+)
+questions = table("questions", field("text", Text), field("answer", Text))
 
 # Labels point to a class's id, so they survive a change of its code, name or parent.
-classes = _table(
+classes = table(
     "classes",
-    _field("code", Integer),
-    _field("name", Text),
-    _field("colour", Text),
-    _link("parent_id", "classes", nullable=True),
-    _field("description", Text),
-    _field("code_given", Boolean),  # by a person or a file, and so a number that others may use
-    _field("removed", Boolean),
+    field("code", Integer),
+    field("name", Text),
+    field("colour", Text),
+    link("parent_id", "classes", nullable=True),
+    field("description", Text),
+    field("code_given", Boolean),  # by a person or a file, and so a number that others may use
+    field("removed", Boolean),
 )
 
-imagery = _table(
+imagery = table(
     "imagery",
-    _field("name", Text),
-    _field("kind", Text),  # files, fetched or composite
-    _field("paths", JSON),
-    _field("reading", JSON),
+    field("name", Text),
+    field("kind", Text),  # files, fetched or composite
+    field("paths", JSON),
+    field("reading", JSON),
     Column("folder", Text),  # of files that the project made
 )
 
-datasets = _table("datasets", _field("name", Text))
-sources = _table(
+datasets = table("datasets", field("name", Text))
+sources = table(
     "sources",
-    _link("dataset_id", "datasets"),
-    _field("name", Text),
-    _field("first_item", Integer),  # its items have consecutive ids, in the order of its vectors
-    _field("count", Integer),
-    _field("recipe", JSON),
+    link("dataset_id", "datasets"),
+    field("name", Text),
+    field("first_item", Integer),  # its items have consecutive ids, in the order of its vectors
+    field("count", Integer),
+    field("recipe", JSON),
 )
 items = Table(
-    "items", metadata, Column("id", Integer, primary_key=True), _link("source_id", "sources")
+    "items", metadata, Column("id", Integer, primary_key=True), link("source_id", "sources")
 )
 
-branches = _table(
+branches = table(
     "branches",
-    _link("dataset_id", "datasets"),
-    _link("parent_id", "branches", nullable=True),
-    _field("name", Text),
+    link("dataset_id", "datasets"),
+    link("parent_id", "branches", nullable=True),
+    field("name", Text),
     Column("members", LargeBinary),  # rows of the parent, as little-endian int32
-    _field("base", Integer),  # the parent's version when it was made
-    _field("removed", Boolean),
+    field("base", Integer),  # the parent's version when it was made
+    field("removed", Boolean),
 )
 
 # Acts and labels are only ever added. An undo is an act too, and has no labels.
-acts = _table(
+acts = table(
     "acts",
-    _link("branch_id", "branches", index=True),
-    _link("person_id", "people"),
-    _field("kind", Text),  # label, import, accept, merge, undo or redo
-    _link("merged_id", "branches", nullable=True),
-    _field("count", Integer),
-    _field("at", Float),  # seconds since 1970, UTC
+    link("branch_id", "branches", index=True),
+    link("person_id", "people"),
+    field("kind", Text),  # label, import, accept, merge, undo or redo
+    link("merged_id", "branches", nullable=True),
+    field("count", Integer),
+    field("at", Float),  # seconds since 1970, UTC
 )
 labels = Table(
     "labels",
     metadata,
-    _link("act_id", "acts", primary_key=True),
-    _link("item_id", "items", primary_key=True),
-    _link("question_id", "questions", primary_key=True),
+    link("act_id", "acts", primary_key=True),
+    link("item_id", "items", primary_key=True),
+    link("question_id", "questions", primary_key=True),
     Column("period", Text, primary_key=True),  # ISO 8601; empty for the date of the imagery
-    _field("answer", Text),  # class, fraction, count, measure, outline, cannot-tell or withdrawn
-    _link("class_id", "classes", nullable=True),
+    field("answer", Text),  # class, fraction, count, measure, outline, cannot-tell or withdrawn
+    link("class_id", "classes", nullable=True),
     Column("value", JSON(none_as_null=True)),  # of a fraction, count, measure or outline
-    _field("how", Text),  # drawn, bulk, suggested, crowd, expert or imported
-    _link("given_in", "acts", nullable=True),  # for a merged label, who gave it and when
+    field("how", Text),  # drawn, bulk, suggested, crowd, expert or imported
+    link("given_in", "acts", nullable=True),  # for a merged label, who gave it and when
     sqlite_with_rowid=False,
 )
 
-layouts = _table(
+layouts = table(
     "layouts",
-    _link("branch_id", "branches", index=True),
-    _field("method", Text),
-    _field("settings", JSON),
-    _field("count", Integer),
-    _field("iterations", JSON),  # those that are recorded
+    link("branch_id", "branches", index=True),
+    field("method", Text),
+    field("settings", JSON),
+    field("count", Integer),
+    field("iterations", JSON),  # those that are recorded
 )
-predictions = _table(
+predictions = table(
     "predictions",
-    _link("dataset_id", "datasets"),
-    _field("name", Text),
-    _field("classes", LargeBinary),  # a class's id for each patch, as little-endian uint16
+    link("dataset_id", "datasets"),
+    field("name", Text),
+    field("classes", LargeBinary),  # a class's id for each patch, as little-endian uint16
 )
-spot_checks = _table(
+spot_checks = table(
     "spot_checks",
-    _link("branch_id", "branches"),
-    _field("version", Integer),
-    _field("of", Text),
-    _field("population", Integer),
-    _field("rows", JSON),
-    _field("suggested", JSON),
+    link("branch_id", "branches"),
+    field("version", Integer),
+    field("of", Text),
+    field("population", Integer),
+    field("rows", JSON),
+    field("suggested", JSON),
 )
-jobs = _table(
+jobs = table(
     "jobs",
-    _field("kind", Text),
-    _field("title", Text),
-    _field("state", Text),
-    _field("outcome", JSON),
+    field("kind", Text),
+    field("title", Text),
+    field("state", Text),
+    field("outcome", JSON),
 )

@@ -4,30 +4,52 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from pathlib import Path
 
-from fastapi import FastAPI, Request
+from fastapi import Depends, FastAPI, Request
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 from fastapi.staticfiles import StaticFiles
 
 from landloom import __version__
-from landloom.errors import LandloomError, NotFoundError, OutputError, StaleError
+from landloom.errors import ForbiddenError, LandloomError, NotFoundError, OutputError, StaleError
 from landloom.geodata.rasters import StrPath
 from landloom.project import Project
+from landloom.project.campaigns.watcher import Watcher
+from landloom.project.clerk import Clerk
 from landloom.project.jobs import Jobs
+from landloom.project.store import OWNER
 from landloom.server.basemaps import Basemap
 from landloom.server.guard import Guard
 from landloom.server.routes import (
+    answering,
+    boards,
     branches,
+    dashboards,
+    experts,
     guide,
     imagery,
     labels,
     layouts,
+    organising,
     pictures,
     projects,
+    results,
+    sights,
     work,
 )
+from landloom.server.routes.access import organiser
 
-_STATUSES = {NotFoundError: 404, StaleError: 409, OutputError: 507, LandloomError: 400}
+_OF_ORGANISERS = (
+    *(projects, imagery, branches, labels, layouts, guide, pictures, work),
+    *(organising, dashboards, results),
+)
+_OF_EVERYONE = (answering, sights, boards, experts)  # each route says whom it is for
+_STATUSES = {
+    ForbiddenError: 403,
+    NotFoundError: 404,
+    StaleError: 409,
+    OutputError: 507,
+    LandloomError: 400,
+}
 
 
 async def _refusal(_: Request, error: Exception) -> JSONResponse:
@@ -42,7 +64,10 @@ async def _malformed(_: Request, error: RequestValidationError) -> JSONResponse:
 
 @asynccontextmanager
 async def _lifespan(app: FastAPI) -> AsyncIterator[None]:
+    watcher = Watcher(app.state.project.store)
     yield
+    watcher.close()
+    app.state.clerk.close()
     app.state.jobs.close()
     app.state.project.close()
 
@@ -58,7 +83,9 @@ def bare_app() -> FastAPI:
         lifespan=_lifespan,
         exception_handlers={LandloomError: _refusal, RequestValidationError: _malformed},
     )
-    for module in (projects, imagery, branches, labels, layouts, guide, pictures, work):
+    for module in _OF_ORGANISERS:
+        app.include_router(module.router, prefix="/api", dependencies=[Depends(organiser)])
+    for module in _OF_EVERYONE:
         app.include_router(module.router, prefix="/api")
     return app
 
@@ -67,6 +94,7 @@ def create_app(folder: StrPath, *, basemap: Basemap | None = None) -> FastAPI:
     """Return the ASGI app of a project. `app.state.key` is the secret that callers must know."""
     app, project = bare_app(), Project(folder)
     app.state.project, app.state.jobs = project, Jobs(project.store)
+    app.state.clerk, app.state.owner = Clerk(project.store), project.people.get(OWNER)
     app.state.key, app.state.basemap = project.key(), basemap
     app.mount("/", StaticFiles(directory=Path(__file__).parent / "static", html=True))
     app.add_middleware(Guard, key=app.state.key, picture_hosts=[basemap.origin] if basemap else [])

@@ -4,11 +4,25 @@ import type { Filter, Outline, Pick } from "./selection";
 import type { Camera } from "./viewport";
 
 export const STEPS = ["imagery", "explore"] as const;
-export type Step = (typeof STEPS)[number];
+export type Step = (typeof STEPS)[number] | "campaigns";
+export type Page =
+  | "new"
+  | "setup"
+  | "people"
+  | "dashboard"
+  | "results"
+  | "review"
+  | "work"
+  | "board"
+  | "feedback"
+  | "account";
 
 export interface Address {
   /** Left out where a branch says it. */
   step?: Step;
+  campaign?: number;
+  page?: Page;
+  case?: number;
   entry?: number;
   scene?: number;
   shown?: string[];
@@ -43,6 +57,9 @@ export function writeAddress(address: Address, replace = false): void {
   const hash = `#${new URLSearchParams(entries.map(([key, value]) => [key, JSON.stringify(value)]))}`;
   const old = readAddress();
   const keys = ["step", "entry", "branch", "layout"] as const;
-  const moved = !replace && keys.some((key) => old[key] && old[key] !== address[key]);
+  const moved =
+    !replace &&
+    (keys.some((key) => old[key] && old[key] !== address[key]) ||
+      (["campaign", "page", "case"] as const).some((key) => old[key] !== address[key]));
   history[moved ? "pushState" : "replaceState"](null, "", hash);
 }

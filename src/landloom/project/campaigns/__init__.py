@@ -1,0 +1,1 @@
+"""Campaigns: tasks that people answer, and the labels that come of it."""

@@ -1,0 +1,172 @@
+"""Choosing a person's next tasks, and leasing them. Every query is bounded by an index.
+
+Statements are built once, since building one takes longer than running it.
+"""
+
+import random
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+from sqlalchemy import Connection, bindparam, delete, exists, func, insert, select, update
+
+from landloom.project.campaigns import tables
+from landloom.project.campaigns.campaign import Campaign, Use
+from landloom.project.campaigns.members import Member
+
+_tasks, _leases, _ratings = tables.tasks.c, tables.leases.c, tables.ratings.c
+_WINDOW = 24  # tasks to choose among, so that neighbours in a classroom get different ones
+_REPEAT_GAP = 15  # tickets, so that the first answer is forgotten
+_chance = random.SystemRandom()
+
+
+class Pick(NamedTuple):
+    """A task to lease, and whether that takes one of its places."""
+
+    id: int
+    suggestion: int | None
+    holds: bool = False
+
+
+def _unrated(task: Any) -> Any:
+    own = (_ratings.task_id == task, _ratings.member_id == bindparam("member"))
+    return ~exists().where(*own, _ratings.ticket > bindparam("since"))
+
+
+_ours = select(_tasks.id, _tasks.suggestion).where(_tasks.campaign_id == bindparam("campaign"))
+_open = _ours.where(_tasks.taken < _tasks.wanted).order_by(_tasks.id)
+_head = _open.limit(2 * _WINDOW).subquery()
+_HEAD = select(_head).where(_unrated(_head.c.id)).limit(_WINDOW)
+_ONWARD = _open.where(_tasks.id >= bindparam("cursor"), _unrated(_tasks.id)).limit(_WINDOW)
+_UNSEEN = (
+    _ours.add_columns(_tasks.gold)
+    .where(_tasks.use == bindparam("use"), _unrated(_tasks.id))
+    .order_by(_tasks.id)
+    .limit(bindparam("most"))
+)
+_EARLIER = (
+    select(_tasks.id, _tasks.suggestion)
+    .join(tables.ratings)
+    .where(_ratings.ticket == bindparam("ticket"), _ratings.phase == "work")
+    .where(_tasks.use != "practice", ~_ratings.withdrawn)
+)
+_TAKE = (
+    update(tables.tasks)
+    .where(_tasks.id == bindparam("task"))
+    .values(taken=_tasks.taken + bindparam("places"))
+)
+_LEASE = insert(tables.leases)
+_OVERDUE = select(_leases.ticket, _leases.task_id, _leases.holds).where(
+    _leases.until < bindparam("now")
+)
+_EXPIRE = (
+    update(tables.leases).where(_leases.ticket == bindparam("old")).values(until=None, holds=False)
+)
+_END = delete(tables.leases).where(_leases.ticket == bindparam("ticket"))
+
+
+def count_tasks(campaign: Campaign) -> dict[str, int]:
+    """Return how many tasks there are of each use."""
+    query = select(_tasks.use, func.count()).filter_by(campaign_id=campaign.id).group_by(_tasks.use)
+    return dict(map(tuple, campaign.store.rows(query)))
+
+
+def give_back(connection: Connection, leases: Sequence[Any]) -> None:
+    """Let leases run out. Their tickets can still be answered."""
+    if held := [{"task": lease.task_id, "places": -1} for lease in leases if lease.holds]:
+        connection.execute(_TAKE, held)
+    if leases:
+        connection.execute(_EXPIRE, [{"old": lease.ticket} for lease in leases])
+
+
+def expire_leases(connection: Connection, now: float) -> None:
+    """Free the places of people who have left."""
+    give_back(connection, connection.execute(_OVERDUE, {"now": now}).all())
+
+
+def end_lease(connection: Connection, ticket: int) -> None:
+    """Forget a lease that has been answered."""
+    connection.execute(_END, {"ticket": ticket})
+
+
+class Dealer:
+    """Deals to one member, inside a transaction.
+
+    Args:
+        held: The tasks that they hold already.
+    """
+
+    def __init__(
+        self, connection: Connection, campaign: Campaign, member: Member, held: set[int]
+    ) -> None:
+        self._connection, self._campaign, self._member = connection, campaign, member
+        self._held = held
+        self._keys = {"campaign": campaign.id, "member": member.id, "since": 0}
+
+    def _find(self, query: Any, **values: Any) -> list[Any]:
+        found = self._connection.execute(query, self._keys | values)
+        return [row for row in found if row.id not in self._held]
+
+    def unseen(self, use: Use, *, lately: bool = False, most: int = 100_000) -> list[Any]:
+        """Return tasks of a use that they never answered or, `lately`, not in this phase."""
+        since = self._member.ticket(self._member.progress.since) if lately else 0
+        return self._find(_UNSEEN, use=use, since=since, most=most + len(self._held))
+
+    def _ordinary(self, count: int) -> list[Pick]:
+        """Everyone takes from the front, so that tasks are finished rather than all begun.
+
+        Someone who is far ahead of the rest has answered the whole front, and goes on from their
+        cursor. At the end they look once more from the start, for tasks that have opened again.
+        """
+        progress = self._member.progress
+        if len(found := self._find(_HEAD)) < count:
+            onward = self._find(_ONWARD, cursor=progress.cursor)
+            if not onward and not self._held and progress.cursor:
+                onward = self._find(_ONWARD, cursor=0)
+            progress.cursor = onward[0].id if onward else progress.cursor
+            found = list(dict.fromkeys([*found, *onward]))
+        return [
+            Pick(row.id, row.suggestion, True)
+            for row in _chance.sample(found, min(count, len(found)))
+        ]
+
+    def _repeats(self, count: int) -> list[Pick]:
+        if (newest := self._member.progress.dealt - _REPEAT_GAP) < 1:
+            return []
+        tickets = [self._member.ticket(_chance.randint(1, newest)) for _ in range(count)]
+        found = {row for ticket in tickets for row in self._find(_EARLIER, ticket=ticket)}
+        return [Pick(*row) for row in found]
+
+    def work(self, count: int) -> list[Pick]:
+        """Mix gold and repeats in by chance. Everyone gets the gold in the same order, and all."""
+        plan, draws = self._campaign.plan, [_chance.random() for _ in range(count)]
+        golden = sum(draw < plan.gold_share for draw in draws)
+        gold = self.unseen("gold", most=golden)[:golden] if golden else []
+        again = sum(draw > 1 - plan.repeat_share for draw in draws)
+        picks = self._ordinary(count - len(gold))
+        if (lacking := count - len(gold) - len(picks)) > 0:
+            gold = self.unseen("gold", most=count)[: len(gold) + lacking]
+        picks += [Pick(row.id, row.suggestion) for row in gold]
+        picks += self._repeats(again) if picks else []
+        return _chance.sample(picks, len(picks))
+
+    def lease(self, picks: Sequence[Pick], now: float) -> list[dict[str, Any]]:
+        """Keep tasks for them, and return the new leases."""
+        plan, progress = self._campaign.plan, self._member.progress
+        leases = [
+            {
+                "ticket": self._member.ticket(progress.dealt + place),
+                "task_id": pick.id,
+                "phase": progress.phase,
+                "step": 0 if progress.phase == "work" else progress.step,
+                "suggested": pick.suggestion if plan.suggestions else None,
+                "holds": pick.holds,
+                "until": now + 60 * plan.lease_minutes,
+            }
+            for place, pick in enumerate(picks, start=1)
+        ]
+        progress.dealt += len(leases)
+        if leases:
+            self._connection.execute(_LEASE, leases)
+        if taken := [{"task": pick.id, "places": 1} for pick in picks if pick.holds]:
+            self._connection.execute(_TAKE, taken)
+        return leases

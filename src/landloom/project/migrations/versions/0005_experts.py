@@ -1,0 +1,8 @@
+"""Experts' answers."""
+
+revision = "0005"
+down_revision = "0004"
+
+
+def upgrade() -> None:
+    """Make the tables."""

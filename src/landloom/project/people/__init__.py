@@ -1,0 +1,1 @@
+"""The people of a project: their accounts, invitations and data."""

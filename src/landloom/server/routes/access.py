@@ -1,0 +1,42 @@
+"""Who is calling, and what they may reach."""
+
+from typing import Annotated
+
+from fastapi import Depends, Request
+
+from landloom.errors import ForbiddenError, NotFoundError
+from landloom.project.campaigns.campaign import Campaign
+from landloom.project.people.persons import Person
+from landloom.server.routes.context import Id, TheProject
+
+
+async def _person(request: Request) -> Person:
+    return request.app.state.owner
+
+
+ThePerson = Annotated[Person, Depends(_person)]
+
+
+async def organiser(person: ThePerson) -> Person:
+    """Let only organisers through."""
+    if person.role != "organiser":
+        raise ForbiddenError("This is for organisers.")
+    return person
+
+
+async def _expert(person: ThePerson) -> Person:
+    if person.role == "volunteer":
+        raise ForbiddenError("This is for experts.")
+    return person
+
+
+def _campaign(campaign_id: Id, person: ThePerson, project: TheProject) -> Campaign:
+    if not project.campaigns.is_open_to(campaign := project.campaigns.get(campaign_id), person):
+        raise NotFoundError("The project has no such campaign. It may have been removed.")
+    return campaign
+
+
+TheExpert = Annotated[Person, Depends(_expert)]
+"""An expert or an organiser."""
+TheCampaign = Annotated[Campaign, Depends(_campaign)]
+"""One that the caller is in."""

@@ -1,0 +1,5 @@
+"""The game's leaderboards."""
+
+from fastapi import APIRouter
+
+router = APIRouter(prefix="/campaigns")

@@ -1,0 +1,5 @@
+"""How a campaign is going."""
+
+from fastapi import APIRouter
+
+router = APIRouter(prefix="/campaigns")

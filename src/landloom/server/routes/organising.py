@@ -1,0 +1,5 @@
+"""Setting campaigns up."""
+
+from fastapi import APIRouter
+
+router = APIRouter(prefix="/campaigns")

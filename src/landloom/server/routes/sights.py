@@ -1,0 +1,5 @@
+"""What is shown with a task."""
+
+from fastapi import APIRouter
+
+router = APIRouter(prefix="/campaigns")
