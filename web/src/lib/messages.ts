@@ -26,7 +26,9 @@ const wishes = [
 ];
 export const LOCALE = (wishes
   .map((wish) => wish?.slice(0, 2))
-  .find((wish) => wish && wish in LANGUAGES) ?? "en") as Language;
+  .find((wish) => wish && Object.hasOwn(LANGUAGES, wish)) ?? "en") as Language;
+
+if (globalThis.document) document.documentElement.lang = LOCALE;
 
 export function chooseLanguage(language: Language): void {
   localStorage.setItem("language", language);
