@@ -1,4 +1,5 @@
 <script lang="ts">
+  import Campaigns from "./campaigns/Campaigns.svelte";
   import Notices from "./components/Notices.svelte";
   import Dialogs from "./dialogs/Dialogs.svelte";
   import Empty from "./Empty.svelte";
@@ -30,7 +31,9 @@
 />
 
 <Header />
-{#if app.explorer}
+{#if app.step === "campaigns"}
+  <Campaigns />
+{:else if app.explorer}
   {#key app.explorer}<Explore explorer={app.explorer} />{/key}
 {:else if app.viewer?.entries.length}
   <Imagery viewer={app.viewer} />

@@ -7,6 +7,7 @@
   import Plus from "@lucide/svelte/icons/plus";
   import Redo from "@lucide/svelte/icons/redo-2";
   import Undo from "@lucide/svelte/icons/undo-2";
+  import AccountMenu from "./campaigns/people/AccountMenu.svelte";
   import Action from "./components/Action.svelte";
   import { STEPS } from "./lib/address";
   import { t } from "./lib/messages";
@@ -57,6 +58,7 @@
       <Action name="fetch" icon={CloudDownload} text={t("action.fetch")} />
     </div>
   {/if}
+  <AccountMenu />
 </header>
 
 <style>
@@ -105,6 +107,9 @@
     }
     nav {
       margin: 0;
+    }
+    nav :global(button.quiet) {
+      padding: 0 5px;
     }
     header > [role="status"] {
       flex: 0 1 auto;

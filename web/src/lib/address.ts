@@ -3,8 +3,8 @@ import type { Colouring } from "./colours";
 import type { Filter, Outline, Pick } from "./selection";
 import type { Camera } from "./viewport";
 
-export const STEPS = ["imagery", "explore"] as const;
-export type Step = (typeof STEPS)[number] | "campaigns";
+export const STEPS = ["imagery", "explore", "campaigns"] as const;
+export type Step = (typeof STEPS)[number];
 export type Page =
   | "new"
   | "setup"

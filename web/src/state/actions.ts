@@ -115,6 +115,7 @@ const ANYWHERE = {
   add: { keys: ["I"], run: opens("add") },
   imagery: { keys: [","], run: () => app.goTo("imagery") },
   explore: { keys: ["."], run: () => app.goTo("explore") },
+  campaigns: { keys: ["/"], run: () => app.goTo("campaigns") },
   keys: { keys: ["?"], run: opens("keys") },
 } satisfies Record<string, Action<unknown>>;
 
@@ -150,7 +151,8 @@ function keyName({ key, ctrlKey, metaKey, shiftKey }: KeyboardEvent): string {
 
 /** Whether a key belongs to the dialog or the field that it was pressed in. */
 export function isTaken({ target, key }: KeyboardEvent): boolean {
-  const fields = /^(Arrow|Home|End|Page)/.test(key) ? "input, select" : "select";
+  const typed = "input:not([type=range], [type=checkbox], [type=radio])";
+  const fields = `${/^(Arrow|Home|End|Page)/.test(key) ? "input" : typed}, select, textarea, dialog`;
   const closes = key === "Escape" && document.querySelector(":popover-open");
   return Boolean(app.loading || app.dialog || closes || (target as Element).closest(fields));
 }
@@ -164,7 +166,8 @@ function classPlace({ key, code, shiftKey, ctrlKey, metaKey }: KeyboardEvent): n
 }
 
 export function onKey(event: KeyboardEvent): void {
-  if (event.altKey || isTaken(event)) return;
+  // A campaign's screens have keys of their own.
+  if (event.altKey || app.step === "campaigns" || isTaken(event)) return;
   const name = activeNames().find((name) => ACTIONS[name].keys.includes(keyName(event)));
   const entry = project.classes[classPlace(event) ?? -1];
   if (name) act(name);

@@ -1,5 +1,6 @@
 /** Which step, which branch and which dialog are open. */
-import { readAddress, writeAddress, type Address, type Step } from "../lib/address";
+import { route } from "../campaigns/route.svelte";
+import { readAddress, STEPS, writeAddress, type Address, type Step } from "../lib/address";
 import { api, data, pause } from "../lib/api";
 import { Explorer } from "./explorer.svelte";
 import { notices } from "./notices.svelte";
@@ -57,16 +58,16 @@ class App {
       await this.explorer?.labels.settled();
       await project.load();
       const newest = project.view!.datasets.at(-1)?.branches[0].id;
-      const step: Step =
-        address.step === "imagery" || !(address.step || newest) ? "imagery" : "explore";
+      const step = STEPS.find((own) => own === address.step) ?? (newest ? "explore" : "imagery");
       if (step === "explore" && !project.datasetOf(address.branch)) address = { branch: newest };
       const branch = step === "explore" && address.branch;
       const next = branch ? await new Explorer(branch).open(address) : null;
       if (opening !== this.openings) return next?.layouts.close();
-      if (this.step) this.left[this.step] = (this.explorer ?? this.viewer)?.address;
+      if (this.step) this.left[this.step] = (this.explorer ?? this.viewer)?.address ?? route.place;
       this.explorer?.layouts.close();
       this.viewer = step === "imagery" ? (this.viewer ?? new Viewer()).go(address) : null;
       [this.explorer, this.step] = [next, step];
+      if (step === "campaigns") return route.go(address, arrived);
       const shown = this.viewer ? { ...address, step, entry: this.viewer.id } : next?.address;
       writeAddress(shown ?? { step }, arrived);
     } finally {
@@ -95,6 +96,7 @@ class App {
       while (this.dialog) await pause(120);
       if (outcome.imagery) return await this.showEntry(outcome.imagery);
       await project.load();
+      if (this.step === "campaigns") return; // where a form may be half filled
       const dataset = project.view!.datasets.find(({ id }) => id === outcome.dataset);
       await this.open({ branch: dataset?.branches[0].id });
     } catch (error) {
