@@ -130,10 +130,14 @@ class SeriesView:
             raise NotFoundError(f"'{self.entry.name}' has no scene {number}.")
         return scenes[number]
 
+    def captured(self, number: int) -> str:
+        """Return a scene's day, its first and last as 'a/b', or nothing if that is unknown."""
+        time, span = _when(self.scene(number))
+        return "/".join(span) if span else (time or "")[:10]
+
     def name_of(self, number: int) -> str:
         """Return what to call a scene."""
-        time, span = _when(self.scene(number))
-        when = " to ".join(span) if span else time[:10] if time else number + 1
+        when = self.captured(number).replace("/", " to ") or number + 1
         name = self.entry.name
         return f"{name[: MAX_NAME - 30]} {when}" if self.series.scenes[1:] else name
 
@@ -152,6 +156,10 @@ class SeriesView:
         return float(100 * np.count_nonzero(states == CLOUDY) / seen) if seen else None
 
     @cached_property
+    def pixel_metres(self) -> float:
+        return self.series.grid.pixel_metres()
+
+    @cached_property
     def facts(self) -> Facts:
         series, grid, product = self.series, self.series.grid, self.series.product
         authority = CRS.from_user_input(grid.crs).to_authority()
@@ -161,7 +169,7 @@ class SeriesView:
             product.quantity,
             grid.width,
             grid.height,
-            grid.pixel_metres(),
+            self.pixel_metres,
             authority and ":".join(authority),
             list(grid.bounds(LON_LAT)),
             any(scene.clouds for scene in series.scenes),
@@ -187,17 +195,18 @@ class SeriesView:
         stretch = self._stretch([band] * 3)
         return Ramp(stretch.low[0], stretch.high[0], _RAMP)
 
-    def _draw(self, number: int, bands: Sequence[str], grid: Grid) -> Image.Image:
+    def draw(self, number: int, bands: Sequence[str], grid: Grid) -> Image.Image:
+        """Draw one scene on any grid."""
         shown = draw(self.scene(number), bands, self._stretch(bands), grid)
         return to_picture(shown if len(set(bands)) > 1 else _through_ramp(shown))
 
     def tile(self, number: int, bands: Sequence[str], zoom: int, x: int, y: int) -> Image.Image:
         """Draw a web map's tile of one scene, with the stretch that all dates share."""
-        return self._draw(number, bands, tile_grid(zoom, x, y))
+        return self.draw(number, bands, tile_grid(zoom, x, y))
 
     def chip(self, number: int, bands: Sequence[str], lon: float, lat: float) -> Image.Image:
         """Draw the pixels around a place."""
-        return self._draw(number, bands, chip_grid(self.series, lon, lat, CHIP))
+        return self.draw(number, bands, chip_grid(self.series, lon, lat, CHIP))
 
     def profile(self, lon: float, lat: float) -> Profile:
         """Return what every scene holds at a place; nothing, outside the imagery."""

@@ -1,0 +1,102 @@
+"""One picture of a task or an example.
+
+None is kept on the server: everyone sees the gold tasks, so a quick reply would give them away.
+"""
+
+import io
+import math
+from pathlib import Path
+
+from PIL import Image, ImageDraw, ImageFont, ImageOps
+
+from landloom.errors import ImageryError
+from landloom.project.campaigns.views.plots import Plot
+from landloom.project.campaigns.views.sources import Source, Sources, discreetly
+
+SIDE, LARGEST_PHOTOGRAPH = 768, 4_096
+RED, DARK = "#ff2d2d", "#101215"
+_PLOTS_ACROSS, _LEAST_PIXELS, _CLEAR_ENOUGH = 1.8, 48, 0.5
+_FORMATS = ("JPEG", "PNG", "WEBP", "TIFF", "BMP", "GIF")
+
+
+def packed(picture: Image.Image, kind: str = "JPEG") -> bytes:
+    """Compress a picture, leaving out all that its file said of itself."""
+    picture.info = {}
+    picture.save(content := io.BytesIO(), kind, quality=85, method=1)
+    return content.getvalue()
+
+
+def photograph(folder: Path, name: str, side: int = LARGEST_PHOTOGRAPH) -> Image.Image:
+    """Read one of a campaign's pictures, upright and at most so many pixels across."""
+    with discreetly():
+        if not (path := (folder / name).resolve()).is_relative_to(folder.resolve()):
+            raise ImageryError(f"{name} lies outside the campaign's folder.")
+        with Image.open(path, formats=_FORMATS) as picture:
+            picture.thumbnail((side, side))
+            return ImageOps.exif_transpose(picture).convert("RGB")
+
+
+def framed(picture: Image.Image) -> Image.Image:
+    """Draw the red box around all of a photograph."""
+    width = max(1, round(max(picture.size) / 150))
+    corners = (0, 0, picture.width - 1, picture.height - 1)
+    ImageDraw.Draw(picture).rectangle(corners, outline=RED, width=width)
+    return picture
+
+
+def frame_metres(plot: Plot, pixel_metres: float) -> float:
+    """Return the side of a first look: the plot with its surroundings, and enough pixels."""
+    return min(max(_PLOTS_ACROSS * plot.side, _LEAST_PIXELS * pixel_metres), 2 * plot.reach)
+
+
+def _best(sources: Sources, plot: Plot) -> tuple[Source, int] | None:
+    """Return the sharpest source in which most of the plot is seen, or else the clearest."""
+    seen = []
+    offered = sources.all("true-colour", "layer")
+    for source in sorted(offered, key=lambda own: own.view.pixel_metres):
+        around = plot.grid(max(plot.side, source.view.pixel_metres), SIDE)
+        if found := source.best_scene(around):
+            if found[1] >= _CLEAR_ENOUGH:
+                return source, found[0]
+            seen.append((found[1], source, found[0]))
+    return max(seen, key=lambda own: own[0])[1:] if seen else None
+
+
+def _write(pen: ImageDraw.ImageDraw, at: tuple[float, float], text: str, anchor: str) -> None:
+    font = ImageFont.load_default(24)
+    pen.text(at, text, "white", font, anchor, stroke_width=3, stroke_fill=DARK)
+
+
+def _annotate(pen: ImageDraw.ImageDraw, metres: float, captured: str) -> None:
+    power = 10 ** math.floor(math.log10(metres / 4))
+    length = max(step * power for step in (1, 2, 5) if step * power <= metres / 4)
+    left, bottom = 24, SIDE - 24
+    bar = (left - 2, bottom - 8, left + length / metres * SIDE + 2, bottom)
+    pen.rectangle(bar, "white", DARK, 2)
+    label = f"{length / 1000:g} km" if length >= 1000 else f"{length:g} m"
+    _write(pen, (left, bottom - 16), label, "ls")
+    _write(pen, (SIDE - left, bottom), captured.replace("/", " / "), "rs")
+    x = SIDE - 36
+    pen.polygon([(x, 16), (x + 14, 52), (x, 44), (x - 14, 52)], "white", DARK, 2)
+    _write(pen, (x, 58), "N", "mt")
+
+
+def ground_picture(sources: Sources, plot: Plot) -> Image.Image:
+    """Draw the best imagery around a plot, with its outline, scale, north and date."""
+    picture, metres = Image.new("RGB", (SIDE, SIDE), DARK), frame_metres(plot, 0)
+    pen = ImageDraw.Draw(picture)
+    with discreetly():
+        if best := _best(sources, plot):
+            source, scene = best
+            metres = frame_metres(plot, source.view.pixel_metres)
+            # Enlarging from a few samples of each pixel softens its edges, and invents nothing.
+            grid = plot.grid(metres, min(SIDE, math.ceil(3 * metres / source.view.pixel_metres)))
+            shown = source.view.draw(scene, source.bands, grid).resize(picture.size)
+            picture.paste(shown, mask=shown)
+            _annotate(pen, metres, source.view.captured(scene))
+        else:
+            _write(pen, (SIDE / 2, SIDE / 2), "No imagery\nSin imagen\nPas d'image", "mm")
+    for ring in plot.rings:
+        corners = (plot.metres_to(ring) / metres * (1, -1) + 0.5) * SIDE
+        pen.line([*map(tuple, corners), tuple(corners[1])], RED, 4, "curve")
+    return picture

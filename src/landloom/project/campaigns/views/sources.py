@@ -1,0 +1,111 @@
+"""The rasters that someone has unlocked, under names that tell nothing of the project."""
+
+import logging
+import math
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from typing import Literal
+
+from landloom.errors import ImageryError, LandloomError, NotFoundError
+from landloom.geodata.grid import Grid, overlap
+from landloom.imagery.chips import FALSE, combinations
+from landloom.project.campaigns.materials import Material, Materials
+from landloom.project.entries import Entries
+from landloom.project.viewing import SeriesView
+
+Look = Literal["true-colour", "false-colour", "infrared", "layer", "elevation"]
+_MOST_TRIED, _PROBE, _CLEAR_ENOUGH = 16, 16, 0.97
+
+
+@contextmanager
+def discreetly() -> Iterator[None]:
+    """Keep the names of files and entries out of what a caller is told."""
+    try:
+        yield
+    except (LandloomError, OSError) as error:
+        logging.getLogger(__name__).warning("A campaign's material cannot be read: %s", error)
+        raise ImageryError("This material cannot be read. Tell the organiser.") from error
+
+
+def _meet(grid: Grid, around: Grid) -> bool:
+    bounds = around.bounds(grid.crs)
+    placed = all(map(math.isfinite, bounds))
+    return placed and overlap(grid.window_around(bounds), grid.window) is not None
+
+
+@dataclass(frozen=True)
+class Source:
+    """An entry in some colours. Only a layer has a name, which the organiser gave it."""
+
+    key: str
+    look: Look
+    view: SeriesView
+    bands: Sequence[str]
+    name: str = ""
+
+    def best_scene(self, around: Grid) -> tuple[int, float] | None:
+        """Return the latest scene that is clear on a grid, or the clearest, and its clear share."""
+        scenes, step = self.view.series.scenes, around.width / _PROBE
+        probe = Grid(around.crs, around.transform @ around.transform.scale(step), _PROBE, _PROBE)
+        found: dict[int, float] = {}
+        for number in self.covering(around)[::-1][:_MOST_TRIED]:
+            scene = replace(scenes[number].select(self.bands[:1]), grid=probe, sampling="overview")
+            if (clear := float(scene.read().valid.mean())) >= _CLEAR_ENOUGH:
+                return number, clear
+            if clear or (scene.clouds and replace(scene, masked=False).read().valid.any()):
+                found[number] = clear
+        return max(found.items(), key=lambda pair: pair[1], default=None)
+
+    def covering(self, around: Grid) -> list[int]:
+        """Return the scenes whose files reach a grid, oldest first."""
+        scenes = self.view.series.scenes
+        grids = {raster.grid for scene in scenes for raster in scene.rasters}
+        near = {grid for grid in grids if _meet(grid, around)}
+        return [n for n, scene in enumerate(scenes) if any(r.grid in near for r in scene.rasters)]
+
+
+class Sources:
+    """A campaign's rasters, as far as they are unlocked."""
+
+    def __init__(
+        self, entries: Entries, materials: Materials, unlocked: Sequence[Material]
+    ) -> None:
+        self._entries, self.materials, self.unlocked = entries, materials, unlocked
+        self._offers: dict[str, tuple[Look, int | None, str]] = {
+            "true-colour": ("true-colour", materials.imagery, "")
+        }
+        for number, layer in enumerate(materials.layers if "high-resolution" in unlocked else ()):
+            if layer.kind == "imagery":
+                self._offers[f"layer-{number}"] = "layer", layer.imagery, layer.name
+        if "false-colour" in unlocked:
+            self._offers["false-colour"] = "false-colour", materials.imagery, ""
+            self._offers["infrared"] = "infrared", materials.imagery, ""
+        if "elevation" in unlocked:
+            self._offers["elevation"] = "elevation", materials.elevation, ""
+
+    def view(self, entry_id: int) -> SeriesView:
+        with discreetly():
+            return self._entries.view(entry_id)
+
+    def find(self, key: str) -> Source | None:
+        look, entry_id, name = self._offers.get(key, ("layer", None, ""))
+        if entry_id is None:
+            return None
+        ways = combinations((view := self.view(entry_id)).series)
+        bands = {
+            "false-colour": ways.get(FALSE),
+            "infrared": ways.get("shortwave infrared"),
+            "elevation": view.series.bands[:1] * 3,
+        }.get(look, next(iter(ways.values())))
+        return Source(key, look, view, bands, name) if bands else None
+
+    def get(self, key: str) -> Source:
+        if not (source := self.find(key)):
+            raise NotFoundError("There is no such view, or you have not unlocked it yet.")
+        return source
+
+    def all(self, *looks: Look) -> list[Source]:
+        """Return those of some looks, or of any."""
+        keys = [key for key, offer in self._offers.items() if not looks or offer[0] in looks]
+        return [source for key in keys if (source := self.find(key))]
