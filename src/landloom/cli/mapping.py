@@ -38,7 +38,8 @@ def demo(
         "  landloom classify imagery --labels model-labelled.geojson -o my.tif\n"
         "  landloom assess my.tif --reference model-labelled-sample.csv\n"
         "And to review simulated volunteers who labelled that sample:\n"
-        "  landloom volunteers simulated-ratings.csv --gold model-labelled-gold.csv"
+        "  landloom volunteers simulated-ratings.csv --gold model-labelled-gold.csv\n"
+        "The app has a game and an interpretation campaign, under way with simulated volunteers."
     )
     if serve:
         print()

@@ -1,7 +1,8 @@
-"""The demo's project: its scene in patches, with the forest's map to compare labels with."""
+"""The demo's project: its scene in patches, the forest's map, and two campaigns under way."""
 
 from pathlib import Path
 
+from landloom.project.demonstration.campaigns import add_campaigns
 from landloom.project.project import Project
 from landloom.project.store import DATABASE
 
@@ -9,7 +10,7 @@ _NAME, _PATCH_SIZE = "Virginia coast", 16
 
 
 def demo_project(folder: Path) -> None:
-    """Make a project of the folder that `demo` filled. One that is there keeps its labels."""
+    """Make a project of the folder that `demo` filled. One that is there keeps what it holds."""
     exists = (folder / DATABASE).exists()
     with Project(folder) if exists else Project.create(folder, folder / "legend.csv") as project:
         if not project.datasets():
@@ -21,3 +22,6 @@ def demo_project(folder: Path) -> None:
                 predictions=str(folder / "map.tif"),
             )
             project.imagery.change(project.imagery.all()[-1].id, _NAME)
+        scenes = project.imagery.find(sorted((folder / "imagery").glob("*.tif")))
+        if scenes and not project.campaigns.all():
+            add_campaigns(project, scenes[0].id)
