@@ -12,6 +12,7 @@ from PIL import Image
 from landloom.errors import OptionError
 from landloom.server import create_app
 from landloom.server.basemaps import choose_basemap
+from landloom.server.guard import PUBLIC
 
 HERE = "http://127.0.0.1:8642"
 
@@ -55,7 +56,8 @@ def test_every_route_refuses_callers_without_the_key_and_other_sites(app, client
     assert len(routes) > 25
     for path, methods in {**routes, "/api/openapi.json": ["get"]}.items():
         for method in methods:
-            assert stranger.request(method, path, params={"key": app.state.key}).status_code == 401
+            status = stranger.request(method, path, params={"key": app.state.key}).status_code
+            assert (status == 401) == ((method.upper(), path) not in PUBLIC)
             for headers in (
                 {"Origin": "http://127.0.0.1:9"},
                 {"Origin": "null"},

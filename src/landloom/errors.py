@@ -63,6 +63,18 @@ class ForbiddenError(ProjectError):
     """The person's role does not allow this."""
 
 
+class AccountError(ProjectError):
+    """A nickname, password or link is refused. `reason` lets a page say so in its own language."""
+
+    def __init__(self, message: str, reason: str | None = None) -> None:
+        super().__init__(message)
+        self.reason = reason
+
+
+class TooOftenError(AccountError):
+    """The caller must wait before trying again."""
+
+
 class OutputError(LandloomError):
     """A result cannot be written."""
 

@@ -49,6 +49,9 @@ people = table(
     Column("role", Text, nullable=False, server_default="organiser"),  # or expert or volunteer
     Column("facts", JSON, nullable=False, server_default="{}"),  # education and experience
     Column("simulated", Boolean, nullable=False, server_default=false()),
+    Column("name_key", Text),  # what makes two nicknames the same; none once anonymised
+    Column("anonymised", Boolean, nullable=False, server_default=false()),
+    Index("ix_people_name_key", "name_key", unique=True),
 )
 questions = table("questions", field("text", Text), field("answer", Text))
 

@@ -2,6 +2,7 @@
 
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
+from functools import partial
 from pathlib import Path
 
 from fastapi import Depends, FastAPI, Request
@@ -10,16 +11,28 @@ from fastapi.responses import JSONResponse
 from fastapi.staticfiles import StaticFiles
 
 from landloom import __version__
-from landloom.errors import ForbiddenError, LandloomError, NotFoundError, OutputError, StaleError
+from landloom.errors import (
+    AccountError,
+    ForbiddenError,
+    LandloomError,
+    NotFoundError,
+    OutputError,
+    StaleError,
+    TooOftenError,
+)
 from landloom.geodata.rasters import StrPath
 from landloom.project import Project
 from landloom.project.campaigns.watcher import Watcher
 from landloom.project.clerk import Clerk
 from landloom.project.jobs import Jobs
+from landloom.project.people.accounts import Accounts
 from landloom.project.store import OWNER
-from landloom.server.basemaps import Basemap
+from landloom.server.attempts import Attempts
+from landloom.server.basemaps import Basemap, picture_origins
+from landloom.server.cookies import Cookies
 from landloom.server.guard import Guard
 from landloom.server.routes import (
+    accounts,
     answering,
     boards,
     branches,
@@ -37,16 +50,19 @@ from landloom.server.routes import (
     work,
 )
 from landloom.server.routes.access import organiser
+from landloom.server.site import Site
 
 _OF_ORGANISERS = (
     *(projects, imagery, branches, labels, layouts, guide, pictures, work),
     *(organising, dashboards, results),
 )
-_OF_EVERYONE = (answering, sights, boards, experts)  # each route says whom it is for
+# Each route says whom it is for. Routes are tried in order, and answers come most often.
+_OF_EVERYONE = (answering, sights, boards, experts, accounts)
 _STATUSES = {
     ForbiddenError: 403,
     NotFoundError: 404,
     StaleError: 409,
+    TooOftenError: 429,
     OutputError: 507,
     LandloomError: 400,
 }
@@ -54,7 +70,8 @@ _STATUSES = {
 
 async def _refusal(_: Request, error: Exception) -> JSONResponse:
     status = next(status for kind, status in _STATUSES.items() if isinstance(error, kind))
-    return JSONResponse({"detail": str(error)}, status)
+    reason = {"reason": error.reason} if isinstance(error, AccountError) else {}
+    return JSONResponse({"detail": str(error), **reason}, status)
 
 
 async def _malformed(_: Request, error: RequestValidationError) -> JSONResponse:
@@ -83,19 +100,24 @@ def bare_app() -> FastAPI:
         lifespan=_lifespan,
         exception_handlers={LandloomError: _refusal, RequestValidationError: _malformed},
     )
-    for module in _OF_ORGANISERS:
-        app.include_router(module.router, prefix="/api", dependencies=[Depends(organiser)])
     for module in _OF_EVERYONE:
         app.include_router(module.router, prefix="/api")
+    for module in _OF_ORGANISERS:
+        app.include_router(module.router, prefix="/api", dependencies=[Depends(organiser)])
     return app
 
 
-def create_app(folder: StrPath, *, basemap: Basemap | None = None) -> FastAPI:
-    """Return the ASGI app of a project. `app.state.key` is the secret that callers must know."""
+def create_app(
+    folder: StrPath, *, basemap: Basemap | None = None, site: Site | None = None
+) -> FastAPI:
+    """Return the ASGI app of a project. `app.state.key` is the owner's secret."""
     app, project = bare_app(), Project(folder)
     app.state.project, app.state.jobs = project, Jobs(project.store)
     app.state.clerk, app.state.owner = Clerk(project.store), project.people.get(OWNER)
     app.state.key, app.state.basemap = project.key(), basemap
+    app.state.site, app.state.cookies = site or Site(), Cookies(app.state.key)
+    app.state.accounts, app.state.attempts = Accounts(project.store), Attempts()
     app.mount("/", StaticFiles(directory=Path(__file__).parent / "static", html=True))
-    app.add_middleware(Guard, key=app.state.key, picture_hosts=[basemap.origin] if basemap else [])
+    origins = partial(picture_origins, project.campaigns, basemap)
+    app.add_middleware(Guard, state=app.state, picture_origins=origins)
     return app

@@ -1,17 +1,39 @@
 /** The server's routes, typed from its OpenAPI schema. A refusal is thrown as an `ApiError`. */
 import createClient from "openapi-fetch";
 import type { components, paths } from "../../schema";
-import { t } from "./messages";
+import { t, type Message } from "./messages";
 
 export type Schema = components["schemas"];
-export class ApiError extends Error {}
+
+export class ApiError extends Error {
+  /** The HTTP status; none where the server did not answer. */
+  status?: number;
+
+  constructor(message: string, status?: number) {
+    super(message);
+    this.status = status;
+  }
+}
+
+/** Fired on the window when the server no longer knows the caller. */
+export const LOGGED_OUT = "landloom:logged-out";
+
+/** The error for a refusal, in the reader's language where the server gives a `reason`. */
+export async function refusal(response: Response): Promise<ApiError> {
+  const { status } = response;
+  const { detail, reason } = await response.json().catch(() => ({}));
+  if (status === 401) {
+    dispatchEvent(new Event(LOGGED_OUT));
+    return new ApiError(t("account.expired"), status);
+  }
+  const text = reason ? t(`account.refused.${reason}` as Message) : detail;
+  return new ApiError(text ?? t(status > 501 ? "account.offline" : "error.server"), status);
+}
 
 export const api = createClient<paths>();
 api.use({
   async onResponse({ response }) {
-    if (response.ok) return;
-    const body = await response.json().catch(() => ({}));
-    throw new ApiError(body.detail ?? t("error.server"));
+    if (!response.ok) throw await refusal(response);
   },
   onError: () => new ApiError(t("error.offline")),
 });

@@ -6,15 +6,27 @@ from fastapi import Depends, Request
 
 from landloom.errors import ForbiddenError, NotFoundError
 from landloom.project.campaigns.campaign import Campaign
+from landloom.project.people.accounts import Accounts
+from landloom.project.people.invitations import Invitations
 from landloom.project.people.persons import Person
 from landloom.server.routes.context import Id, TheProject
 
 
 async def _person(request: Request) -> Person:
-    return request.app.state.owner
+    return request.state.person
+
+
+async def _accounts(request: Request) -> Accounts:
+    return request.app.state.accounts
+
+
+async def _invitations(request: Request) -> Invitations:
+    return Invitations(request.app.state.accounts, request.app.state.project.campaigns)
 
 
 ThePerson = Annotated[Person, Depends(_person)]
+TheAccounts = Annotated[Accounts, Depends(_accounts)]
+TheInvitations = Annotated[Invitations, Depends(_invitations)]
 
 
 async def organiser(person: ThePerson) -> Person:
