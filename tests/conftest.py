@@ -42,20 +42,51 @@ def labels(tmp_path):
     return tmp_path / "labels.gpkg"
 
 
+@pytest.fixture(scope="session")
+def postgres():
+    from postgres import programs, running_postgres
+
+    if not programs():
+        pytest.skip("PostgreSQL is not installed.")
+    with running_postgres("fsync=off") as server:
+        yield server
+
+
+@pytest.fixture(params=["sqlite", "postgresql"])
+def database(request):
+    """The URL of an empty PostgreSQL database; or None, for SQLite."""
+    if request.param == "sqlite":
+        yield None
+    else:
+        with request.getfixturevalue("postgres").database() as url:
+            yield url
+
+
+def pytest_collection_modifyitems(config, items):
+    """What a browser shows does not depend on the database, but for the tests that ask for both."""
+    items[:] = [
+        item
+        for item in items
+        if "browser" not in item.fixturenames
+        or item.get_closest_marker("both_databases")
+        or "postgresql" not in item.name
+    ]
+
+
 @pytest.fixture
-def project(tmp_path, scene):
+def project(tmp_path, scene, database):
     """The synthetic scene in 108 patches of 10 pixels, with its three classes and no labels."""
     with landloom.Project.create(
-        tmp_path / "project", landloom.Legend.from_labels(synthetic.NAMES)
+        tmp_path / "project", landloom.Legend.from_labels(synthetic.NAMES), database=database
     ) as made:
         made.add(scene, size=10, encoder="mean")
         yield made
 
 
 @pytest.fixture
-def empty(tmp_path):
+def empty(tmp_path, database):
     """A project with nothing in it."""
-    with landloom.Project.create(tmp_path / "project") as made:
+    with landloom.Project.create(tmp_path / "project", database=database) as made:
         yield made
 
 

@@ -11,10 +11,13 @@ import pytest
 import stac_server
 import synthetic
 import test_app
+from alembic.command import upgrade
+from alembic.config import Config
 from fastapi.testclient import TestClient
 from PIL import Image
 from playwright.sync_api import expect
 from rasterio.warp import transform
+from sqlalchemy import NullPool, create_engine
 from synthetic import write_raster
 from test_app import submit, title
 from test_fetch import tile
@@ -254,13 +257,23 @@ def test_entries_move_with_the_project_and_missing_files_are_named(listed, tmp_p
         assert client.delete("/api/imagery/1").status_code == 200
 
 
+@pytest.mark.parametrize("database", [None])
 def test_added_scenes_are_listed_also_in_a_project_of_the_first_version(project, scene):
     project.add(scene, dataset="again", size=20, encoder="mean")
     (entry,) = project.imagery.all()
     project.close()
-    with closing(sqlite3.connect(project.folder / "landloom.sqlite")) as database:
+    path, config = project.folder / "landloom.sqlite", Config()
+    newest = path.rename(path.with_name("newest"))
+    config.set_main_option("script_location", "landloom.project:migrations")
+    with create_engine(f"sqlite:///{path}", poolclass=NullPool).begin() as config.attributes[
+        "connection"
+    ]:
+        upgrade(config, "0001")
+    with closing(sqlite3.connect(path)) as database:
         database.executescript(
-            "DROP TABLE imagery; UPDATE alembic_version SET version_num = '0001';"
+            f"ATTACH '{newest}' AS newest;"
+            "INSERT INTO datasets SELECT * FROM newest.datasets;"
+            "INSERT INTO sources SELECT * FROM newest.sources;"
             "UPDATE sources SET recipe = json_remove(recipe, '$.reading', '$.time')"
         )
     with Project(project.folder) as migrated:

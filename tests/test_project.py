@@ -1,7 +1,5 @@
 import json
 import shutil
-import sqlite3
-from contextlib import closing
 
 import geopandas
 import numpy as np
@@ -11,6 +9,7 @@ import rasterio
 import synthetic
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
+from sqlalchemy import text
 from synthetic import blobs, read_raster, write_pictures, write_raster
 
 import landloom
@@ -35,10 +34,7 @@ def test_the_migrations_make_the_tables_that_the_code_uses(project):
 
 
 def test_newer_damaged_and_absent_projects_are_named(project, tmp_path):
-    project.close()
-    database = project.folder / "landloom.sqlite"
-    with closing(sqlite3.connect(database)) as connection, connection:
-        connection.execute("UPDATE alembic_version SET version_num = '9999'")
+    project.store.run(text("UPDATE alembic_version SET version_num = '9999'"))
     with pytest.raises(ProjectError, match="newer Landloom"):
         Project(project.folder)
     with pytest.raises(OutputError, match="a project already"):

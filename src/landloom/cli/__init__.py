@@ -42,6 +42,7 @@ for command in (
     *(imagery.info, imagery.composite),
     *fetching.COMMANDS,
     *looking.COMMANDS,
+    *(projects.backup, projects.restore),
 ):
     app.command()(command)
 app.add_typer(campaigns.app, name="campaign")

@@ -109,14 +109,16 @@ class Classes:
 
     def add_legend(self, legend: Legend) -> None:
         """Add every class of a legend to a project that has none."""
-        ids = {entry.code: number for number, entry in enumerate(legend, start=1)}
         with self._store.writing():
-            for entry in sorted(legend, key=lambda entry: legend.level(entry.code)):
-                parent = None if entry.parent is None else ids[entry.parent]
-                made = ProjectClass(
-                    ids[entry.code], entry.code, entry.name, entry.colour, parent, entry.description
+            ids = {}
+            for entry in legend:
+                facts = {key: value for key, value in asdict(entry).items() if key != "parent"}
+                ids[entry.code] = self._store.add(
+                    tables.classes, **facts, code_given=True, removed=False
                 )
-                self._store.add(tables.classes, **asdict(made))
+            for entry in (entry for entry in legend if entry.parent is not None):
+                change = update(tables.classes).filter_by(id=ids[entry.code])
+                self._store.run(change.values(parent_id=ids[entry.parent or 0]))
 
     def remove(self, class_id: int, uses: int) -> None:
         """Hide a class that no patch has."""

@@ -3,6 +3,7 @@
 import os
 import secrets
 from collections.abc import Sequence
+from contextlib import closing
 from pathlib import Path
 from threading import RLock
 from typing import TYPE_CHECKING, Any, Self
@@ -22,11 +23,12 @@ from landloom.project.additions import Added, Addition, Origin
 from landloom.project.branches import Branch
 from landloom.project.campaigns.registry import Campaigns
 from landloom.project.classes import Classes, ClassIds, tidy_name
+from landloom.project.databases import ADDRESS, DATABASE, is_project
 from landloom.project.datasets import Dataset
 from landloom.project.entries import Entries
 from landloom.project.people.persons import People
 from landloom.project.sources import Recipe, Source, scene_keys
-from landloom.project.store import DATABASE, Store
+from landloom.project.store import Store, write_secret
 from landloom.workflows.progress import running
 
 if TYPE_CHECKING:
@@ -35,6 +37,8 @@ if TYPE_CHECKING:
     from landloom.project.exports import Exported
 
 MAX_DEPTH = 50
+FOLDERS = ("sources", "layouts", "campaigns")
+"""Those that a project makes for itself."""
 
 
 class Project:
@@ -42,7 +46,7 @@ class Project:
 
     def __init__(self, folder: StrPath) -> None:
         self.folder = Path(folder).absolute()
-        if not (self.folder / DATABASE).is_file():
+        if not is_project(self.folder):
             raise ProjectError(
                 f"{folder} is not a Landloom project. Make one with: landloom init {folder}"
             )
@@ -51,23 +55,31 @@ class Project:
         self.people, self.campaigns = People(self.store), Campaigns(self.store)
         self._datasets: dict[int, Dataset] = {}
         self._branches: dict[int, Branch] = {}
-        self._lock = RLock()
+        self._lock, self._era = RLock(), self.store.era
 
     @classmethod
-    def create(cls, folder: StrPath, legend: Legend | StrPath | None = None) -> Self:
-        """Make a project in a folder, which may hold other files, with the classes of a legend."""
-        classes, database = read_legend(legend) if legend else None, Path(folder) / DATABASE
-        if database.exists() or Path(folder).is_file():
-            raise OutputError(
-                f"{folder} is {'a project already' if database.exists() else 'a file'}."
-            )
-        if taken := [name for name in ("sources", "layouts") if (Path(folder) / name).exists()]:
+    def create(
+        cls, folder: StrPath, legend: Legend | StrPath | None = None, *, database: str | None = None
+    ) -> Self:
+        """Make a project in a folder, which may hold other files.
+
+        Args:
+            folder: Where.
+            legend: Its classes.
+            database: The URL of an empty PostgreSQL database, to use in place of SQLite.
+        """
+        classes, path = read_legend(legend) if legend else None, Path(folder)
+        if is_project(path) or path.is_file():
+            raise OutputError(f"{folder} is {'a file' if path.is_file() else 'a project already'}.")
+        if taken := [name for name in FOLDERS if (path / name).exists()]:
             raise OutputError(f"{folder} holds '{taken[0]}', which a project needs for itself.")
         with Outputs(overwrite=False) as outputs:
-            store = Store(outputs.claim(database).parent)
-            if classes:
-                Classes(store).add_legend(classes)
-            store.close()
+            staged = outputs.claim(path / (ADDRESS if database else DATABASE))
+            if database:
+                write_secret(staged, database)
+            with closing(Store(staged.parent, new=True)) as store:
+                if classes:
+                    Classes(store).add_legend(classes)
         return cls(folder)
 
     def __enter__(self) -> Self:
@@ -86,13 +98,15 @@ class Project:
         path = self.folder / "landloom.key"
         with self.store.writing():
             if not path.exists() or not path.read_text().strip():
-                with open(
-                    path, "w", opener=lambda name, flags: os.open(name, flags, 0o600)
-                ) as file:
-                    file.write(secrets.token_urlsafe(24))
+                write_secret(path, secrets.token_urlsafe(24))
             return path.read_text().strip()
 
+    def _forget_if_restored(self) -> None:
+        if (era := self.store.era) != self._era:
+            self._datasets, self._branches, self._era = {}, {}, era
+
     def dataset(self, dataset_id: int) -> Dataset:
+        self._forget_if_restored()
         record = self.store.one(tables.datasets, "dataset", id=dataset_id)
         sources = [
             Source(r.id, r.name, r.first_item, r._mapping["count"], Recipe(**r.recipe), self.folder)

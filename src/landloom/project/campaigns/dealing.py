@@ -130,9 +130,10 @@ class Dealer:
         ]
 
     def _repeats(self, count: int) -> list[Pick]:
-        if (newest := self._member.progress.dealt - _REPEAT_GAP) < 1:
+        progress = self._member.progress
+        if not (counts := range(progress.skipped + 1, progress.dealt - _REPEAT_GAP)):
             return []
-        tickets = [self._member.ticket(_chance.randint(1, newest)) for _ in range(count)]
+        tickets = map(self._member.ticket, _chance.choices(counts, k=count))
         found = {row for ticket in tickets for row in self._find(_EARLIER, ticket=ticket)}
         return [Pick(*row) for row in found]
 

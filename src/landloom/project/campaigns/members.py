@@ -10,6 +10,7 @@ from sqlalchemy import update
 
 from landloom.project.campaigns import tables
 from landloom.project.campaigns.campaign import Campaign, Phase
+from landloom.project.store import Store
 
 
 @dataclass
@@ -23,7 +24,8 @@ class Progress:
         since: How many tickets they had been dealt when the phase began.
         marks: The share that was right in each exam.
         admitted: Whether the organiser let them skip the rest of the training.
-        dealt: Their tickets so far.
+        dealt: The count in their last ticket.
+        skipped: How many counts were passed over when a backup was restored.
         answered: Their answers in the phase 'work'.
         cursor: The id up to which they have had the open tasks.
         points: In the game, by the week's first day, with the bonus.
@@ -41,6 +43,7 @@ class Progress:
     marks: list[float] = field(default_factory=list)
     admitted: bool = False
     dealt: int = 0
+    skipped: int = 0
     answered: int = 0
     cursor: int = 0
     points: dict[str, int] = field(default_factory=dict)
@@ -69,6 +72,11 @@ class Member:
     def ticket(self, number: int) -> int:
         return self.id * tables.TICKETS + number
 
+    def number(self, ticket: int) -> int:
+        """Return what to call a ticket on the screen."""
+        count = ticket % tables.TICKETS
+        return count - self.progress.skipped * (count > self.progress.skipped)
+
 
 def members_of(campaign: Campaign) -> list[Member]:
     """Return a campaign's people, of every role, in the order in which they joined."""
@@ -89,6 +97,14 @@ def enrol(campaign: Campaign, person_id: int) -> Member:
         values: dict[str, Any] = {"person_id": person_id, "joined": time.time(), "excluded": False}
         made = campaign.store.add(tables.members, campaign_id=campaign.id, progress={}, **values)
     return Member(made, progress=Progress(), **values)
+
+
+def skip_tickets(store: Store, gap: int) -> None:
+    """Leave a gap before everyone's next ticket."""
+    for record in store.where(tables.members):
+        later = {key: record.progress.get(key, 0) + gap for key in ("dealt", "skipped")}
+        change = update(tables.members).filter_by(id=record.id)
+        store.run(change.values(progress=record.progress | later))
 
 
 def draw_group(campaign: Campaign) -> int:

@@ -202,7 +202,7 @@ class Campaigns:
             self._store.run(work.where(_tasks.use == "gold").values(tally={}))
             for record in self._store.where(tables.members, campaign_id=campaign.id):
                 # A browser may still hold the old tickets, so their numbers are not used again.
-                fresh = {"dealt": record.progress.get("dealt", 0)}
+                fresh = dict.fromkeys(("dealt", "skipped"), record.progress.get("dealt", 0))
                 self._store.run(
                     update(tables.members).filter_by(id=record.id).values(progress=fresh)
                 )

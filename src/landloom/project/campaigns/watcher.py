@@ -91,8 +91,9 @@ def watch(folder: Path) -> None:
     from landloom.project.campaigns.registry import Campaigns
     from landloom.project.campaigns.settling import settle
 
-    campaigns, pace, ledgers = Campaigns(Store(folder)), _Pace(), dict[int, Ledger]()
-    while True:
+    store, pace, ledgers = Store(folder), _Pace(), dict[int, Ledger]()
+    campaigns, era = Campaigns(store), store.era
+    while store.era == era:  # after a restore, the server starts another
         for campaign in (own for own in campaigns.all() if own.state != "draft"):
             mark, ledger = _mark(campaign), ledgers.setdefault(campaign.id, Ledger(campaign))
             pace.run((campaign.id, "consensus"), mark, partial(settle, campaign, ledger))

@@ -142,7 +142,7 @@ class Visit:
         seated = self._now - progress.last < _BREAK
         return Turn(
             stage=stage,
-            tickets=[Ticket(ticket, ticket % tables.TICKETS, shown) for ticket, shown in tickets],
+            tickets=[Ticket(own, self._member.number(own), shown) for own, shown in tickets],
             materials=unlocked(self._campaign, self._member),
             lesson=Lesson(cycle.title, cycle.lesson, cycle.unlocks) if cycle else None,
             step=progress.step,

@@ -10,6 +10,13 @@ down_revision = "0002"
 def upgrade() -> None:
     """Make the tables."""
     op.create_table(
+        "restorations",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("at", sa.Float(), nullable=False),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_restorations")),
+        sqlite_autoincrement=True,
+    )
+    op.create_table(
         "campaigns",
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("state", sa.Text(), nullable=False),
