@@ -9,6 +9,7 @@ import synthetic
 from hypothesis import settings
 
 import landloom
+from landloom.project.campaigns.campaign import chance
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")
@@ -86,6 +87,7 @@ def project(tmp_path, scene, database):
 @pytest.fixture
 def empty(tmp_path, database):
     """A project with nothing in it."""
+    chance.seed(0)
     with landloom.Project.create(tmp_path / "project", database=database) as made:
         yield made
 

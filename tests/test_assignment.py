@@ -59,7 +59,7 @@ def test_everyone_gets_the_same_gold_from_the_start_and_all_of_it(empty):
     for player in crowd:
         uses = [(task.use, task.id) for _, task, _ in player.play(150)]
         seen.append({number for use, number in uses if use == "gold"})
-        assert [use for use, _ in uses[:40]].count("gold") in range(1, 13)
+        assert [use for use, _ in uses[:40]].count("gold") > 3
     assert seen[0] == seen[1] == seen[2]
     assert len(seen[0]) == 12
 
@@ -162,7 +162,8 @@ def test_an_old_and_a_new_ticket_for_one_task_make_one_vote(empty):
     campaign = make_campaign(empty, 1, lease_minutes=1)
     (player,) = players(empty, campaign, 1)
     old, player.now = first(player), time.time() + 61
-    assert (new := first(player)) != old
+    new = first(player)
+    assert new != old
     player.give(old, 1), player.give(new, 2)
     assert settle(campaign).tasks[["code", "votes"]].to_numpy().tolist() == [[1, 1]]
     assert_places_add_up(campaign)
@@ -254,7 +255,8 @@ def test_undo_in_the_game_wins_nothing_and_passes_the_task_on(empty):
     campaign = make_campaign(empty, 1, kind="game", least=2)
     one, two, three = players(empty, campaign, 3)
     one.give(first(one), 1)
-    assert two.give(lost := first(two), 0).points == -1
+    lost = first(two)
+    assert two.give(lost, 0).points == -1
     turn = two.do("undo", lost)
     assert (turn.points, turn.tickets) == (-1, [])
     three.give(won := first(three), 1)

@@ -59,13 +59,13 @@ def test_an_open_project_is_put_back_and_later_tickets_fit_nothing(project, tmp_
     player.play(3)
     file = json.loads(command("backup", project.folder, "--json").stdout)["backup"]
     project.add(labels=str(synthetic.write_raster(tmp_path / "truth.tif", synthetic.truth())))
-    assert len(project.labels()) > 50
+    assert project.labels()["class"].count() > 50
     player.play(5)
     stale = player.turn.tickets[0].ticket
     with pytest.raises(OutputError, match="--overwrite"):
         restore(file, project.folder)
     done = json.loads(command("restore", file, project.folder, "--overwrite", "--json").stdout)
-    assert (len(project.labels()), len(project.store.where(ratings))) == (0, 3)
+    assert (project.labels()["class"].count(), len(project.store.where(ratings))) == (0, 3)
     player.play(20)
     assert player.turn.tickets[0].number == 24
     with pytest.raises(NotFoundError):

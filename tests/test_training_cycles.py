@@ -103,7 +103,8 @@ def test_a_finished_exam_and_practice_cannot_be_undone(empty):
     campaign = course(empty, pass_mark=1, exam_size=1, practice=1)
     player = Player(empty, campaign, "Simulated")
     for stage in ("practice", "exam"):
-        assert (turn := player.do("turn")).stage == stage
+        turn = player.do("turn")
+        assert turn.stage == stage
         player.give(turn.tickets[0].ticket, "cannot-tell")
         with pytest.raises(StaleError):
             player.do("undo", turn.tickets[0].ticket)

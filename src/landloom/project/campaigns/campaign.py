@@ -1,5 +1,6 @@
 """A campaign, and the things that its modules pass to one another."""
 
+import random
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -15,6 +16,8 @@ Use = Literal["work", "gold", "test", "exam", "practice"]
 Phase = Literal["practice", "test", "exam", "work"]
 Choice = int | Literal["maybe", "cannot-tell"]
 FOLDER = "campaigns"
+chance = random.Random()
+"""Behind every order, group and mix, so that a simulation can seed it."""
 
 
 @dataclass(frozen=True, eq=False)

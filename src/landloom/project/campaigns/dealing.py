@@ -3,20 +3,18 @@
 Statements are built once, since building one takes longer than running it.
 """
 
-import random
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from sqlalchemy import Connection, bindparam, delete, exists, func, insert, select, update
 
 from landloom.project.campaigns import tables
-from landloom.project.campaigns.campaign import Campaign, Use
+from landloom.project.campaigns.campaign import Campaign, Use, chance
 from landloom.project.campaigns.members import Member
 
 _tasks, _leases, _ratings = tables.tasks.c, tables.leases.c, tables.ratings.c
 _WINDOW = 24  # tasks to choose among, so that neighbours in a classroom get different ones
 _REPEAT_GAP = 15  # tickets, so that the first answer is forgotten
-_chance = random.SystemRandom()
 
 
 class Pick(NamedTuple):
@@ -126,20 +124,20 @@ class Dealer:
             found = list(dict.fromkeys([*found, *onward]))
         return [
             Pick(row.id, row.suggestion, True)
-            for row in _chance.sample(found, min(count, len(found)))
+            for row in chance.sample(found, min(count, len(found)))
         ]
 
     def _repeats(self, count: int) -> list[Pick]:
         progress = self._member.progress
         if not (counts := range(progress.skipped + 1, progress.dealt - _REPEAT_GAP)):
             return []
-        tickets = map(self._member.ticket, _chance.choices(counts, k=count))
+        tickets = map(self._member.ticket, chance.choices(counts, k=count))
         found = {row for ticket in tickets for row in self._find(_EARLIER, ticket=ticket)}
         return [Pick(*row) for row in found]
 
     def work(self, count: int) -> list[Pick]:
         """Mix gold and repeats in by chance. Everyone gets the gold in the same order, and all."""
-        plan, draws = self._campaign.plan, [_chance.random() for _ in range(count)]
+        plan, draws = self._campaign.plan, [chance.random() for _ in range(count)]
         golden = sum(draw < plan.gold_share for draw in draws)
         gold = self.unseen("gold", most=golden)[:golden] if golden else []
         again = sum(draw > 1 - plan.repeat_share for draw in draws)
@@ -148,7 +146,7 @@ class Dealer:
             gold = self.unseen("gold", most=count)[: len(gold) + lacking]
         picks += [Pick(row.id, row.suggestion) for row in gold]
         picks += self._repeats(again) if picks else []
-        return _chance.sample(picks, len(picks))
+        return chance.sample(picks, len(picks))
 
     def lease(self, picks: Sequence[Pick], now: float) -> list[dict[str, Any]]:
         """Keep tasks for them, and return the new leases."""

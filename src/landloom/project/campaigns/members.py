@@ -1,6 +1,5 @@
 """A person's place in a campaign."""
 
-import random
 import time
 from collections import Counter
 from dataclasses import dataclass, field
@@ -9,7 +8,7 @@ from typing import Any, Self
 from sqlalchemy import update
 
 from landloom.project.campaigns import tables
-from landloom.project.campaigns.campaign import Campaign, Phase
+from landloom.project.campaigns.campaign import Campaign, Phase, chance
 from landloom.project.store import Store
 
 
@@ -112,7 +111,7 @@ def draw_group(campaign: Campaign) -> int:
     if (groups := len(campaign.plan.training.orders)) < 2:
         return 0
     sizes = Counter(member.progress.group for member in members_of(campaign))
-    return min(range(groups), key=lambda group: (sizes[group], random.random()))
+    return min(range(groups), key=lambda group: (sizes[group], chance.random()))
 
 
 def change_member(

@@ -1,6 +1,5 @@
 """A project's campaigns: making, finding, changing and removing them."""
 
-import random
 import secrets
 import shutil
 import time
@@ -15,7 +14,7 @@ from landloom.crowd.rules import NEEDS_RATINGS, SETTLED
 from landloom.errors import CampaignError, NotFoundError, listing
 from landloom.legend import Legend, name_key
 from landloom.project.campaigns import tables
-from landloom.project.campaigns.campaign import FOLDER, Campaign, NewTask, State
+from landloom.project.campaigns.campaign import FOLDER, Campaign, NewTask, State, chance
 from landloom.project.campaigns.members import find_member
 from landloom.project.campaigns.plan import NO, YES, Plan
 from landloom.project.people.persons import Person
@@ -30,7 +29,7 @@ def _shuffled(tasks: Sequence[NewTask]) -> list[int]:
     """Return a random order in which the classes that are expected come equally often."""
     kinds = [task.gold[0] if task.gold else task.expected for task in tasks]
     clocks: dict[object, float] = defaultdict(float)
-    arrivals, chance = {}, random.SystemRandom()
+    arrivals = {}
     for place in chance.sample(range(len(tasks)), len(tasks)):
         key = tasks[place].use, kinds[place]
         arrivals[place] = clocks[key] = clocks[key] + chance.expovariate(1)

@@ -5,14 +5,13 @@ then an attempt at the exam, on points that the person has never seen.
 """
 
 import math
-import random
 from collections import Counter
 from typing import Any
 
 from sqlalchemy import select
 
 from landloom.project.campaigns import tables
-from landloom.project.campaigns.campaign import Campaign, Phase
+from landloom.project.campaigns.campaign import Campaign, Phase, chance
 from landloom.project.campaigns.dealing import Dealer, Pick, count_tasks
 from landloom.project.campaigns.materials import MATERIALS, Material
 from landloom.project.campaigns.members import Member
@@ -133,7 +132,7 @@ class Course:
         def wait(point: Any) -> float:
             code = point.gold[0]
             need = ((errors[code] + 0.5) / (tries[code] + 1)) ** 2 / sizes[code]
-            return math.log(random.expovariate(1) / need + 1e-300) + 3 * shown[point.id]
+            return math.log(chance.expovariate(1) / need + 1e-300) + 3 * shown[point.id]
 
         return sorted(points, key=wait)[:count]
 
@@ -144,5 +143,5 @@ class Course:
             chosen = self._practice(count)
         else:
             points = self._dealer.unseen(phase or "test", lately=phase == "test")
-            chosen = random.sample(points, min(count, len(points)))
+            chosen = chance.sample(points, min(count, len(points)))
         return [Pick(point.id, point.suggestion) for point in chosen]
