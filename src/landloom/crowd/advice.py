@@ -1,12 +1,13 @@
 """What an organiser should do next, most pressing first."""
 
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from landloom.crowd.measures import LEAST_CHECKED
+from landloom.crowd.rates import Figure
 from landloom.crowd.rules import NEEDS_EXPERT, NEEDS_RATINGS, TIED
 from landloom.errors import counted, listing
 
@@ -15,13 +16,34 @@ Step = tuple[str, str]
 _POOR_KAPPA = 0.4
 
 
-def _about_gold(facts: dict[str, Any], people: pd.DataFrame) -> Iterator[Step]:
+class Advice(NamedTuple):
+    """A step, why to take it, and what it is `about`."""
+
+    about: Literal["gold", "people", "training"]
+    step: str
+    why: str
+
+
+class Remedies(NamedTuple):
+    """How to take the steps about gold; by default, on the command line."""
+
+    no_gold: str = (
+        "Have two experts label 50 random tasks, and those that --checks lists, "
+        "and give their answers with --gold."
+    )
+    unused_class: str = (
+        "If it stands for doubt, pass it to --maybe; if it is a class, add gold for it."
+    )
+    majority: str = "Use `landloom consensus --gold`, which learns from gold where the crowd errs."
+    little_gold: str = ""
+
+
+def _about_gold(facts: dict[str, Any], people: pd.DataFrame, how: Remedies) -> Iterator[Step]:
     if not facts["expert_matrix"]:
         yield (
             "Get known answers.",
             "Without them, nothing here says how accurate the labels are: a crowd can be wrong "
-            "together. Have two experts label 50 random tasks, and those that --checks lists, "
-            "and give their answers with --gold.",
+            f"together. {how.no_gold}",
         )
         return
     cells, names = np.array(facts["expert_matrix"]["cells"]), [c["name"] for c in facts["classes"]]
@@ -30,8 +52,7 @@ def _about_gold(facts: dict[str, Any], people: pd.DataFrame) -> Iterator[Step]:
         yield (
             f"Decide what '{listing(np.array(names)[unused])}' means.",
             f"No gold task has it, which makes {counted(int(cells[unused].sum()), 'rating')} "
-            "wrong. If it stands for doubt, pass it to --maybe; "
-            "if it is a class, add gold for it.",
+            f"wrong. {how.unused_class}",
         )
     errors = cells * (1 - np.eye(len(cells))) * ~unused[:, None]
     given, true = np.unravel_index(errors.argmax(), errors.shape)
@@ -46,28 +67,31 @@ def _about_gold(facts: dict[str, Any], people: pd.DataFrame) -> Iterator[Step]:
         yield (
             "Do not trust the plain majority.",
             f"{(gaps > 0).sum():,} of {len(both):,} people agree with it more than with "
-            f"the experts, typically by {100 * gaps.median():.0f} points. "
-            "Use `landloom consensus --gold`, which learns from gold where the crowd errs.",
+            f"the experts, typically by {100 * gaps.median():.0f} points. {how.majority}",
         )
     if (lacking := int((people["gold_tasks"] < LEAST_CHECKED).sum())) > len(people) / 4:
         yield (
             "Give everyone the same gold tasks, from the start.",
             f"{lacking:,} of {len(people):,} people rated fewer than {LEAST_CHECKED}, "
-            "which is too few to measure their accuracy.",
+            f"which is too few to measure their accuracy. {how.little_gold}".rstrip(),
         )
 
 
+def _figure(given: Figure | dict[str, float | None] | None) -> Figure:
+    """Facts come as they were worked out, or as JSON has them."""
+    if isinstance(given, Figure):
+        return given
+    return Figure(*np.array([(given or {}).get(end) for end in Figure._fields], float))
+
+
 def _about_training(facts: dict[str, Any]) -> Iterator[Step]:
-    if (kappa := facts["agreement"]["fleiss_kappa"]).high < _POOR_KAPPA:
+    if (kappa := _figure(facts["agreement"]["fleiss_kappa"])).high < _POOR_KAPPA:
         yield (
             "Sharpen the definitions, and show examples.",
             f"People agree little beyond chance: Fleiss' kappa is {kappa.estimate:.2f}.",
         )
-    gains = (
-        [own for own in facts["study"]["sensitivity"] if own["gain"].low > 0]
-        if facts["study"]
-        else []
-    )
+    effects = facts["study"]["sensitivity"] if facts["study"] else []
+    gains = [own | {"gain": gain} for own in effects if (gain := _figure(own["gain"])).low > 0]
     if best := max(gains, key=lambda own: own["gain"].low, default=None):
         yield (
             f"Keep '{best['material']}' in the training.",
@@ -75,15 +99,13 @@ def _about_training(facts: dict[str, Any]) -> Iterator[Step]:
             f"on '{best['name']}'.",
         )
     group = facts["consistency"]
-    better = (
-        own for own in group["thresholds"] if own["accuracy"].low > group["accuracy"].estimate
-    )
+    usual = _figure(group["accuracy"]).estimate
+    better = (own for own in group["thresholds"] if _figure(own["accuracy"]).low > usual)
     if cut := next(better, None):
         yield (
             f"Have an expert review all but the most consistent labels ({cut['consistency']}).",
             f"Those are {cut['tasks'] / group['tasks']:.0%} of the group's labels, and "
-            f"{cut['accuracy'].estimate:.0%} right, "
-            f"against {group['accuracy'].estimate:.0%} of all.",
+            f"{_figure(cut['accuracy']).estimate:.0%} right, against {usual:.0%} of all.",
         )
 
 
@@ -121,13 +143,18 @@ def _about_tasks(facts: dict[str, Any]) -> Iterator[Step]:
         )
 
 
+def crowd_steps(facts: dict[str, Any], people: pd.DataFrame, how: Remedies) -> list[Advice]:
+    """Return the steps that follow from people's answers, whatever rule settles the tasks."""
+    return [
+        *(Advice("gold", *step) for step in _about_gold(facts, people, how)),
+        *(Advice("people", *step) for step in _about_people(facts, people)),
+        *(Advice("training", *step) for step in _about_training(facts)),
+    ]
+
+
 def next_steps(facts: dict[str, Any], people: pd.DataFrame) -> list[dict[str, str]]:
     """Return each step, and why."""
-    steps = [
-        *_about_gold(facts, people),
-        *_about_people(facts, people),
-        *_about_training(facts),
-        *_about_tasks(facts),
-    ]
+    steps = [(own.step, own.why) for own in crowd_steps(facts, people, Remedies())]
+    steps += _about_tasks(facts)
     done = ("Use the labels.", "Every task is settled. `landloom consensus --gold` writes them.")
     return [{"step": step, "why": why} for step, why in steps or [done]]

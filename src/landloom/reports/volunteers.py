@@ -88,8 +88,8 @@ def _study(study: Record) -> Record:
     }
 
 
-def volunteers_report(review: Review) -> str:
-    """Return the page."""
+def volunteers_report(review: Review, *, campaign: str = "", made: str = "") -> str:
+    """Return the page. That of a `campaign` has its name and when it was `made`, and no options."""
     facts, people = (
         review.facts,
         review.people.sort_values("ratings", ascending=False, kind="stable"),
@@ -100,6 +100,8 @@ def volunteers_report(review: Review) -> str:
     blocks = [own for own in facts["learning"]["blocks"] if own["people"] >= least]
     return render(
         "volunteers.html",
+        campaign=campaign,
+        made=made,
         facts=facts,
         legend=review.legend,
         title=_title,
