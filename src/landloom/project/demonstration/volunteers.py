@@ -21,7 +21,7 @@ from landloom.project.project import Project
 _CROWD = Crowd(people=12, skill=0.9, hard=0.15, learning=0, fatigue=0, repeats=0, careless=0.08)
 _UNTRAINED, _WEEKS, _DAY = 0.62, 4, 86_400
 _SITTING = 17  # answers, for a typical person
-_EDUCATION, _EXPERIENCE = ("school", "university"), ("none", "none", "some")
+_EDUCATION, _EXPERIENCE = ("school", "undergraduate"), ("none", "none", "some")
 _NAME = (
     select(tables.tasks.c.name)
     .join(tables.leases)

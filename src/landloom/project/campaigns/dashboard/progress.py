@@ -8,6 +8,7 @@ import pandas as pd
 from landloom.crowd.ratings import Flags, Integers
 from landloom.crowd.rules import NEEDS_EXPERT, SETTLED, TIED, StoppingRule
 from landloom.project.campaigns.dashboard.figures import ClassFigures, Standing, TaskFigures
+from landloom.project.campaigns.dealing import count_tasks
 from landloom.project.campaigns.ledger import Ledger
 from landloom.project.campaigns.settling import find_verdicts
 
@@ -64,9 +65,11 @@ def _states(tasks: pd.DataFrame, standings: pd.Series, codes: list[int]) -> byte
 
 def task_figures(ledger: Ledger) -> tuple[TaskFigures, bytes, bytes]:
     """Return the figures, and for the map each task's place and its state."""
-    verdicts, campaign = find_verdicts(ledger), ledger.campaign
-    tasks = verdicts.tasks
-    standings = _standings(tasks)
+    campaign = ledger.campaign
+    if not {"work", "gold"} & {*count_tasks(campaign)}:
+        return TaskFigures(dict.fromkeys(STANDINGS, 0), [], 0, [0] * _BINS, False, 0, 0), b"", b""
+    verdicts = find_verdicts(ledger)
+    tasks, standings = verdicts.tasks, _standings(verdicts.tasks)
     is_done, is_open = standings.isin(["settled", "ruled"]), standings.isin(STANDINGS[:3])
     of_crowd = ~standings.isin(["ruled", "gold"])
     settled, leading = (
