@@ -163,11 +163,13 @@ class Header:
     named: list[int]
 
     @classmethod
-    def find(cls, path: Path, rows: Rows, is_header: Callable[[list[str]], bool]) -> Self | None:
+    def find(
+        cls, path: Path, rows: Rows, is_header: Callable[[list[str]], bool], fewest: int = 2
+    ) -> Self | None:
         """Read rows up to the header, if one is near the top."""
         for line, row in enumerate(islice(rows, _HEADER_WITHIN_ROWS), start=1):
             cells = [cell_text(cell) for cell in row]
-            if len(names := list(filter(None, cells))) > 1 and is_header(cells):
+            if len(names := list(filter(None, cells))) >= fewest and is_header(cells):
                 if repeated := [name for name, count in Counter(names).items() if count > 1]:
                     raise TableError(
                         f"{path} has more than one column named {listing(repeated)}. Rename one."
@@ -194,9 +196,9 @@ class Header:
 
 
 def _below_header(
-    path: Path, rows: Rows, is_header: Callable[[list[str]], bool], corner: bool
+    path: Path, rows: Rows, is_header: Callable[[list[str]], bool], corner: bool, fewest: int
 ) -> Table | None:
-    if not (header := Header.find(path, rest := iter(rows), is_header)):
+    if not (header := Header.find(path, rest := iter(rows), is_header, fewest)):
         return None
     below, first = list(enumerate(rest, start=header.line + 1)), header.named[0]
     if corner and first and any(any(map(cell_text, row[first - 1 : first])) for _, row in below):
@@ -211,6 +213,7 @@ def read_table(
     needs: str,
     sheet: str | None = None,
     corner: bool = False,
+    fewest: int = 2,
 ) -> Table:
     """Read a delimited text file or a spreadsheet.
 
@@ -221,10 +224,11 @@ def read_table(
         needs: Those names in words, for the message when no row has them.
         sheet: The sheet, where several would do.
         corner: Keep a first column that has no name, as a matrix has.
+        fewest: How many columns a header has at least.
     """
     path, tables = Path(source), {}
     for name, rows in _readings(path, sheet):
-        if name not in tables and (table := _below_header(path, rows, is_header, corner)):
+        if name not in tables and (table := _below_header(path, rows, is_header, corner, fewest)):
             tables[name] = table
     if not tables:
         raise TableError(f"{path} has no header row with {needs}.")

@@ -43,6 +43,7 @@ from landloom.server.routes import (
     labels,
     layouts,
     organising,
+    people,
     pictures,
     projects,
     results,
@@ -54,7 +55,7 @@ from landloom.server.site import Site
 
 _OF_ORGANISERS = (
     *(projects, imagery, branches, labels, layouts, guide, pictures, work),
-    *(organising, dashboards, results),
+    *(people, organising, dashboards, results),
 )
 # Each route says whom it is for. Routes are tried in order, and answers come most often.
 _OF_EVERYONE = (answering, sights, boards, experts, accounts)

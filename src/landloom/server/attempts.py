@@ -28,6 +28,7 @@ NICKNAME = Limit("nickname", 30, 10)
 ADDRESS = Limit("address", 300, 1)
 OWN_BROWSER = Limit("own browser", 10, 30)
 JOINING = Limit("joining", 300, 10)
+EXPORTING = Limit("exporting", 5, 60)
 HASHED_AT_ONCE, MOST_WAITING, MOST_REMEMBERED = 2, 500, 100_000
 Counter = tuple[Limit, Hashable]
 
@@ -49,7 +50,8 @@ class Attempts:
         while len(self._empty_at) > MOST_REMEMBERED:
             self._empty_at.popitem(last=False)
 
-    def _take(self, counters: Sequence[Counter]) -> None:
+    def take(self, counters: Sequence[Counter]) -> None:
+        """Count one attempt, or say how long to wait."""
         now = self.clock()
         wait = max(
             self._empty_at.get((limit, who), now) - now - (limit.burst - 1) * limit.seconds
@@ -63,7 +65,7 @@ class Attempts:
 
     async def guess(self, counters: Sequence[Counter], work: Callable[[], T]) -> T:
         """Check a password. It counts from the start, and is forgiven unless it was wrong."""
-        self._take(counters)
+        self.take(counters)
         try:
             result = await to_thread.run_sync(work, limiter=self._hashing)
         except AccountError as error:
@@ -75,7 +77,7 @@ class Attempts:
 
     async def enter(self, address: str, work: Callable[[], T]) -> T:
         """Set a password by a link. A refusal comes before the hashing, and does not count."""
-        self._take(counters := [(JOINING, address)])
+        self.take(counters := [(JOINING, address)])
         try:
             return await to_thread.run_sync(work, limiter=self._hashing)
         except AccountError:

@@ -1,6 +1,8 @@
 """The ways to reach a server, and how far each can be trusted."""
 
 import socket
+import sys
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
@@ -9,11 +11,10 @@ from typing import Literal, NamedTuple
 from urllib.parse import urlsplit
 
 from landloom.errors import ForbiddenError, OptionError
-from landloom.project.people.links import Addresses
+from landloom.project.people.links import LOCAL_NAMES, LOOPBACK, Addresses, origin, parse_origin
 
-LOOPBACK, USUAL_PORT = "127.0.0.1", 8642
 EVERYWHERE = ("0.0.0.0", "::")
-_LOCAL_NAMES = (LOOPBACK, "localhost", "::1")
+_SIOCGIFADDR, _VIRTUAL = 0x8915, ("docker", "br-", "virbr", "veth", "vmnet", "vbox", "tun", "wg")
 _OF_PROXIES = frozenset({"x-forwarded-for", "x-forwarded-proto", "x-real-ip", "forwarded", "via"})
 
 
@@ -54,33 +55,24 @@ def _hostname(host: str) -> str:
     return ""
 
 
-def parse_origin(url: str, *schemes: str) -> str:
-    """Return an address as a browser states it, or refuse one that names more than a server."""
-    with suppress(ValueError):
-        parts = urlsplit(url.strip())
-        is_bare = not (parts.path.strip("/") or parts.query or parts.fragment or parts.username)
-        if parts.scheme in schemes and parts.hostname and is_bare:
-            name = parts.hostname.encode("idna").decode()
-            usual = parts.port in (None, {"http": 80, "https": 443}[parts.scheme])
-            return f"{parts.scheme}://{_bracketed(name)}{'' if usual else f':{parts.port}'}"
-    raise OptionError(
-        f"The address must be like https://labels.example.org, with no path, not {url}."
-    )
+def _own_addresses() -> Iterator[str]:
+    """Linux names itself by the loopback, so there each interface is asked."""
+    if sys.platform == "linux":
+        import fcntl
 
-
-def _bracketed(host: str) -> str:
-    return f"[{host}]" if ":" in host else host
+        for _, name in socket.if_nameindex():
+            with suppress(OSError), socket.socket(type=socket.SOCK_DGRAM) as asking:
+                reply = fcntl.ioctl(asking, _SIOCGIFADDR, name.encode().ljust(40, b"\0"))
+                if not name.startswith(_VIRTUAL):
+                    yield socket.inet_ntoa(reply[20:24])
+    else:
+        with suppress(OSError):
+            yield from socket.gethostbyname_ex(socket.gethostname())[2]
 
 
 def network_address() -> str | None:
-    """Return this machine's address on the network that it uses by default."""
-    with suppress(OSError), socket.socket(socket.AF_INET, socket.SOCK_DGRAM) as probe:
-        probe.connect(("192.0.2.1", 9))  # only asks the routing table; nothing is sent
-        return probe.getsockname()[0]
-    with suppress(OSError):  # a classroom's network may have no way out
-        found = socket.gethostbyname_ex(socket.gethostname())[2]
-        return next((own for own in found if not own.startswith("127.")), None)
-    return None
+    """Return this machine's likeliest address on its local network."""
+    return next((own for own in _own_addresses() if not own.startswith(("127.", "169.254."))), None)
 
 
 @dataclass(frozen=True)
@@ -96,12 +88,14 @@ class Site:
     public_url: str | None = None
 
     def __post_init__(self) -> None:
+        if not self.host.strip():
+            raise OptionError("--host needs an address, such as 0.0.0.0 for all of this machine's.")
         if self.public_url is not None:
             object.__setattr__(self, "public_url", parse_origin(self.public_url, "https"))
 
     @property
     def is_on_network(self) -> bool:
-        return self.host not in _LOCAL_NAMES
+        return self.host not in LOCAL_NAMES
 
     @cached_property
     def _names(self) -> set[str]:
@@ -111,8 +105,8 @@ class Site:
     def addresses(self, port: int) -> Addresses:
         """Return what links should begin with."""
         host = network_address() if self.host in EVERYWHERE else self.host
-        local = f"http://{LOOPBACK}:{port}"
-        shared = f"http://{_bracketed(host)}:{port}" if host and self.is_on_network else local
+        local = origin("http", LOOPBACK, port)
+        shared = origin("http", host, port) if host and self.is_on_network else local
         return Addresses(self.public_url or shared, self.public_url or local)
 
     def arrival(self, peer: str, scheme: str, headers: dict[str, str]) -> Arrival:
@@ -122,7 +116,7 @@ class Site:
         # A proxy's peer is the loopback too, so only its headers tell it from this machine's user.
         if is_near and not _OF_PROXIES.isdisjoint(headers):
             return self._through_proxy(host, headers)
-        if is_near and name in _LOCAL_NAMES:
+        if is_near and name in LOCAL_NAMES:
             return Arrival("local", f"{scheme}://{host}", LOOPBACK)
         # Another site can point its own name at this machine, but not a number.
         if self.is_on_network and (_ip(name) or name in self._names):

@@ -26,9 +26,6 @@ class Accounts:
         found = self.store.rows(select(tables.passwords.c.hash).filter_by(person_id=person.id))
         return found[0].hash if found else None
 
-    def with_password(self) -> set[int]:
-        return {row.person_id for row in self.store.rows(select(tables.passwords.c.person_id))}
-
     def log_in(self, name: str, password: str) -> tuple[Person, str]:
         person = self.people.named(name)
         hashed = self._hash_of(person) if person else None
@@ -69,7 +66,7 @@ class Accounts:
                 raise AccountError("This is not your present password.", "not-your-password")
             return self._replace_password(person, hashed)
 
-    def _check_real(self, person: Person) -> None:
+    def check_real(self, person: Person) -> None:
         if person.simulated or self.people.get(person.id).anonymised:
             kind = "is simulated" if person.simulated else "was anonymised"
             raise AccountError(f"'{person.name}' {kind}, and has no account.")
@@ -78,7 +75,7 @@ class Accounts:
         """Lock an account, and return the token of a link that sets its password, once."""
         token, expires = new_token(), time.time() + RESET_DAYS * DAY
         with self.sessions.changing():
-            self._check_real(person)
+            self.check_real(person)
             self.lock(person)
             values = {"digest": digest(token), "person_id": person.id, "expires": expires}
             self.store.run(insert(tables.resets).values(values))
@@ -103,7 +100,7 @@ class Accounts:
         if person.id == OWNER:
             raise AccountError("The owner stays an organiser, so that the project always has one.")
         with self.sessions.changing():
-            self._check_real(person)
+            self.check_real(person)
             self.store.run(update(people).filter_by(id=person.id).values(role=role))
             self.store.run(delete(tables.resets).filter_by(person_id=person.id))
             self.sessions.end_all(person)

@@ -57,6 +57,11 @@ def tidy_nickname(name: str) -> str:
     return name
 
 
+def is_reserved(name: str) -> bool:
+    """Whether a nickname is of the kind that anonymised people get."""
+    return bool(re.fullmatch(ANONYMOUS.lower().format(r"\d+"), nickname_key(name)))
+
+
 def check_role(role: str) -> Role:
     """Return a role, or say which there are."""
     if role not in ROLES:
@@ -88,7 +93,7 @@ class People:
     def free_nickname(self, name: str) -> str:
         """Return a nickname as it would be stored, or say why a new person cannot have it."""
         name = tidy_nickname(name)
-        if self.named(name) or re.fullmatch(ANONYMOUS.lower().format(r"\d+"), nickname_key(name)):
+        if self.named(name) or is_reserved(name):
             raise AccountError(f"The nickname '{name}' is taken. Choose another.", "name-taken")
         return name
 

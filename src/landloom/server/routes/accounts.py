@@ -2,17 +2,21 @@
 
 from dataclasses import dataclass
 from functools import partial
-from typing import Annotated
+from typing import Annotated, Any
 
 from fastapi import APIRouter, Request, Response
+from fastapi.concurrency import run_in_threadpool
+from fastapi.responses import JSONResponse
 from pydantic import BaseModel, Field
 
 from landloom.errors import AccountError
+from landloom.project.people import privacy
 from landloom.project.people.credentials import DAY
 from landloom.project.people.persons import Education, Experience, Person, Role, nickname_key
 from landloom.project.people.sessions import LIFETIME
 from landloom.server import attempts
 from landloom.server.routes.access import TheAccounts, TheInvitations, ThePerson
+from landloom.server.routes.context import TheProject
 
 router = APIRouter(prefix="/account")
 Text = Annotated[str, Field(max_length=1_000)]
@@ -226,3 +230,33 @@ async def change_password(
 def change_background(given: Background, person: ThePerson, accounts: TheAccounts) -> Person:
     """Replace what the caller has said of themselves."""
     return accounts.change_background(person, given.model_dump(exclude_none=True))
+
+
+def as_download(data: dict[str, Any]) -> Response:
+    """Reply with a person's data as a file."""
+    saving = {
+        "Content-Disposition": f'attachment; filename="person-{data["account"]["id"]}.json"',
+        "Cache-Control": "no-store",
+    }
+    return JSONResponse(data, headers=saving)
+
+
+@router.get("/data")
+async def export_own_data(
+    person: ThePerson, accounts: TheAccounts, project: TheProject, request: Request
+) -> Response:
+    """All that the project holds about the caller, but nothing that tells one task from another."""
+    request.app.state.attempts.take([(attempts.EXPORTING, person.id)])
+    export = partial(privacy.export_person, accounts, project.campaigns, person, whole=False)
+    return await run_in_threadpool(lambda: as_download(export()))
+
+
+@router.post("/anonymise", status_code=204)
+async def anonymise_self(
+    given: Password, person: ThePerson, accounts: TheAccounts, project: TheProject, request: Request
+) -> None:
+    """Erase the caller's nickname, background, comments and password. Their answers stay."""
+    privacy.check_may_leave(person)
+    confirm = partial(accounts.confirm, person, given.password)
+    await request.app.state.attempts.guess(_counters(request, person.name), confirm)
+    await run_in_threadpool(privacy.anonymise, accounts, project.campaigns, person)
