@@ -28,7 +28,7 @@ from landloom.project.display import Bytes, tile_grid, to_picture
 from landloom.project.entries import Entry
 
 CHIP = 33
-_RAMP = ["#440154", "#414487", "#2a788e", "#22a884", "#7ad151", "#fde725"]  # viridis
+RAMP = ["#440154", "#414487", "#2a788e", "#22a884", "#7ad151", "#fde725"]  # viridis
 _MOST_MEASURED = 50_000_000
 
 
@@ -112,7 +112,7 @@ def _when(scene: Scene) -> tuple[str | None, list[str] | None]:
 
 
 def _through_ramp(shown: Bytes) -> Bytes:
-    stops = np.array([[*bytes.fromhex(colour[1:])] for colour in _RAMP])
+    stops = np.array([[*bytes.fromhex(colour[1:])] for colour in RAMP])
     table = [np.interp(range(256), np.linspace(0, 255, len(stops)), own) for own in stops.T]
     return np.array(table, np.uint8)[:, shown[0]] * (shown[0] > 0)
 
@@ -193,11 +193,13 @@ class SeriesView:
     def ramp(self, band: str) -> Ramp:
         """Return the key of a band that is red, green and blue at once."""
         stretch = self._stretch([band] * 3)
-        return Ramp(stretch.low[0], stretch.high[0], _RAMP)
+        return Ramp(stretch.low[0], stretch.high[0], RAMP)
 
-    def draw(self, number: int, bands: Sequence[str], grid: Grid) -> Image.Image:
-        """Draw one scene on any grid."""
-        shown = draw(self.scene(number), bands, self._stretch(bands), grid)
+    def draw(
+        self, number: int, bands: Sequence[str], grid: Grid, stretch: Stretch | None = None
+    ) -> Image.Image:
+        """Draw one scene on any grid, by default with the stretch that all dates share."""
+        shown = draw(self.scene(number), bands, stretch or self._stretch(bands), grid)
         return to_picture(shown if len(set(bands)) > 1 else _through_ramp(shown))
 
     def tile(self, number: int, bands: Sequence[str], zoom: int, x: int, y: int) -> Image.Image:

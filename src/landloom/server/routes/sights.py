@@ -2,14 +2,17 @@
 
 from typing import Annotated
 
-from fastapi import APIRouter, Depends, Path, Response
+from fastapi import APIRouter, Depends, Path, Query, Response
 from PIL import Image
 
 from landloom.project.campaigns.sights import find_sight
-from landloom.project.campaigns.views.desk import Desk
+from landloom.project.campaigns.turns import Measure
+from landloom.project.campaigns.views.curves import Curves
+from landloom.project.campaigns.views.desk import Desk, Spread
 from landloom.project.campaigns.views.pictures import packed
+from landloom.project.campaigns.views.shelf import Shelf, example_picture, shelf_of
 from landloom.server.routes.access import TheCampaign, ThePerson
-from landloom.server.routes.context import TheProject
+from landloom.server.routes.context import Id, TheProject
 
 router = APIRouter(prefix="/campaigns/{campaign_id}")
 _KEEP = {"Cache-Control": "private, max-age=3600"}  # the page puts the revision in the address
@@ -35,3 +38,51 @@ def _sent(picture: Image.Image, kind: str = "jpeg") -> Response:
 def read_picture(desk: TheDesk) -> Response:
     """One picture of a task, with the red box."""
     return _sent(desk.picture())
+
+
+@router.get("/sights/{sight}")
+def read_spread(desk: TheDesk) -> Spread:
+    """A task's plot, and the views of it that the caller has unlocked."""
+    return desk.spread()
+
+
+@router.get("/sights/{sight}/photograph.jpg", response_class=Response)
+def read_photograph(desk: TheDesk) -> Response:
+    """A task's photograph, large, with nothing drawn on it."""
+    return _sent(desk.photograph())
+
+
+@router.get("/sights/{sight}/views/{view}/{scene}/{z}/{x}/{y}.webp", response_class=Response)
+def read_view_tile(
+    view: str, scene: Id, z: Annotated[int, Path(ge=0, le=28)], x: Id, y: Id, desk: TheDesk
+) -> Response:
+    """A web map's tile near a task."""
+    return _sent(desk.tile(view, scene, z, x, y), "webp")
+
+
+@router.get("/sights/{sight}/curves")
+def read_curves(desk: TheDesk) -> Curves:
+    """The spectral curve, NDVI and rainfall in the middle of a task's plot."""
+    return desk.curves()
+
+
+@router.post("/sights/{sight}/measures")
+def take_measure(
+    asked: Measure, desk: TheDesk, view: str = "", scene: Annotated[int, Query(ge=0)] = 0
+) -> Measure:
+    """Work out a measurement. Nothing is stored until it comes with an answer."""
+    return desk.measure(asked, view, scene)
+
+
+@router.get("/shelf")
+def read_shelf(campaign: TheCampaign, person: ThePerson) -> Shelf:
+    """The background notes and examples that the caller has unlocked."""
+    return shelf_of(campaign, person)
+
+
+@router.get("/examples/{number}.jpg", response_class=Response)
+def read_example(
+    number: Id, campaign: TheCampaign, person: ThePerson, project: TheProject
+) -> Response:
+    """The picture of an example."""
+    return _sent(example_picture(project.imagery, campaign, person, number))

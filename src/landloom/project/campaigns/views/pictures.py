@@ -5,9 +5,11 @@ None is kept on the server: everyone sees the gold tasks, so a quick reply would
 
 import io
 import math
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
-from PIL import Image, ImageDraw, ImageFont, ImageOps
+from PIL import ExifTags, Image, ImageDraw, ImageFont, ImageOps
 
 from landloom.errors import ImageryError
 from landloom.project.campaigns.views.plots import Plot
@@ -26,26 +28,41 @@ def packed(picture: Image.Image, kind: str = "JPEG") -> bytes:
     return content.getvalue()
 
 
-def photograph(folder: Path, name: str, side: int = LARGEST_PHOTOGRAPH) -> Image.Image:
-    """Read one of a campaign's pictures, upright and at most so many pixels across."""
+@contextmanager
+def _opened(folder: Path, name: str) -> Iterator[Image.Image]:
     with discreetly():
         if not (path := (folder / name).resolve()).is_relative_to(folder.resolve()):
             raise ImageryError(f"{name} lies outside the campaign's folder.")
         with Image.open(path, formats=_FORMATS) as picture:
-            picture.thumbnail((side, side))
-            return ImageOps.exif_transpose(picture).convert("RGB")
+            yield picture
+
+
+def photograph_size(folder: Path, name: str) -> tuple[int, int]:
+    """Return the width and height of one of a campaign's pictures, held upright."""
+    with _opened(folder, name) as picture:
+        on_its_side = picture.getexif().get(ExifTags.Base.Orientation) in (5, 6, 7, 8)
+        return picture.size[::-1] if on_its_side else picture.size
+
+
+def photograph(folder: Path, name: str, side: int = LARGEST_PHOTOGRAPH) -> Image.Image:
+    """Read one of a campaign's pictures, upright and at most so many pixels across."""
+    with _opened(folder, name) as picture:
+        picture.thumbnail((side, side))
+        return ImageOps.exif_transpose(picture).convert("RGB")
 
 
 def framed(picture: Image.Image) -> Image.Image:
     """Draw the red box around all of a photograph."""
-    width = max(1, round(max(picture.size) / 150))
+    if (times := SIDE / max(picture.size)) > 1:  # or the line would hide much of a small chip
+        picture = picture.resize((round(picture.width * times), round(picture.height * times)))
+    width = round(max(picture.size) / 150)
     corners = (0, 0, picture.width - 1, picture.height - 1)
     ImageDraw.Draw(picture).rectangle(corners, outline=RED, width=width)
     return picture
 
 
-def frame_metres(plot: Plot, pixel_metres: float) -> float:
-    """Return the side of a first look: the plot with its surroundings, and enough pixels."""
+def _frame_metres(plot: Plot, pixel_metres: float) -> float:
+    """Return the picture's side: the plot with its surroundings, and enough pixels."""
     return min(max(_PLOTS_ACROSS * plot.side, _LEAST_PIXELS * pixel_metres), 2 * plot.reach)
 
 
@@ -54,8 +71,7 @@ def _best(sources: Sources, plot: Plot) -> tuple[Source, int] | None:
     seen = []
     offered = sources.all("true-colour", "layer")
     for source in sorted(offered, key=lambda own: own.view.pixel_metres):
-        around = plot.grid(max(plot.side, source.view.pixel_metres), SIDE)
-        if found := source.best_scene(around):
+        if found := source.best_scene(source.around(plot)):
             if found[1] >= _CLEAR_ENOUGH:
                 return source, found[0]
             seen.append((found[1], source, found[0]))
@@ -83,12 +99,12 @@ def _annotate(pen: ImageDraw.ImageDraw, metres: float, captured: str) -> None:
 
 def ground_picture(sources: Sources, plot: Plot) -> Image.Image:
     """Draw the best imagery around a plot, with its outline, scale, north and date."""
-    picture, metres = Image.new("RGB", (SIDE, SIDE), DARK), frame_metres(plot, 0)
+    picture, metres = Image.new("RGB", (SIDE, SIDE), DARK), _frame_metres(plot, 0)
     pen = ImageDraw.Draw(picture)
     with discreetly():
         if best := _best(sources, plot):
             source, scene = best
-            metres = frame_metres(plot, source.view.pixel_metres)
+            metres = _frame_metres(plot, source.view.pixel_metres)
             # Enlarging from a few samples of each pixel softens its edges, and invents nothing.
             grid = plot.grid(metres, min(SIDE, math.ceil(3 * metres / source.view.pixel_metres)))
             shown = source.view.draw(scene, source.bands, grid).resize(picture.size)

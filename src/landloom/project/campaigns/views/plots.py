@@ -11,7 +11,7 @@ from affine import Affine
 from numpy.typing import ArrayLike, NDArray
 from shapely.geometry import shape
 
-from landloom.errors import NotFoundError
+from landloom.errors import OptionError
 from landloom.geodata.grid import ECCENTRICITY_SQUARED, EQUATOR_RADIUS, LON_LAT, Grid
 
 Floats = NDArray[np.float64]
@@ -49,6 +49,10 @@ class Plot:
         away[:, 0] = (away[:, 0] + 180) % 360 - 180
         return away * degree_metres(self.lat)
 
+    def places_at(self, metres: ArrayLike) -> Floats:
+        """Undo `metres_to`."""
+        return (self.lon, self.lat) + np.asarray(metres, float) / degree_metres(self.lat)
+
     @cached_property
     def side(self) -> float:
         """Of the smallest square around the place that holds the plot, in metres."""
@@ -59,10 +63,10 @@ class Plot:
         """The metres east, west, north and south within which imagery is served."""
         return max(LEAST_REACH, REACH_PLOTS * self.side)
 
-    def check_near(self, points: ArrayLike, slack: float = 0) -> None:
+    def check_near(self, points: ArrayLike) -> None:
         """Refuse places beyond the reach."""
-        if not (np.abs(self.metres_to(points)) <= self.reach + slack).all():
-            raise NotFoundError(f"Stay within {self.reach / 1000:.0f} km of the task.")
+        if not (np.abs(self.metres_to(points)) <= self.reach).all():
+            raise OptionError(f"Stay within {self.reach / 1000:.0f} km of the task.")
 
     def grid(self, metres: float, pixels: int) -> Grid:
         """Return a square around the place, with north at the top."""

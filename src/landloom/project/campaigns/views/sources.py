@@ -11,6 +11,7 @@ from landloom.errors import ImageryError, LandloomError, NotFoundError
 from landloom.geodata.grid import Grid, overlap
 from landloom.imagery.chips import FALSE, combinations
 from landloom.project.campaigns.materials import Material, Materials
+from landloom.project.campaigns.views.plots import Plot
 from landloom.project.entries import Entries
 from landloom.project.viewing import SeriesView
 
@@ -44,13 +45,16 @@ class Source:
     bands: Sequence[str]
     name: str = ""
 
+    def around(self, plot: Plot) -> Grid:
+        """Return a coarse grid over a plot, of at least one of the source's pixels."""
+        return plot.grid(max(plot.side, self.view.pixel_metres), _PROBE)
+
     def best_scene(self, around: Grid) -> tuple[int, float] | None:
         """Return the latest scene that is clear on a grid, or the clearest, and its clear share."""
-        scenes, step = self.view.series.scenes, around.width / _PROBE
-        probe = Grid(around.crs, around.transform @ around.transform.scale(step), _PROBE, _PROBE)
+        scenes = self.view.series.scenes
         found: dict[int, float] = {}
         for number in self.covering(around)[::-1][:_MOST_TRIED]:
-            scene = replace(scenes[number].select(self.bands[:1]), grid=probe, sampling="overview")
+            scene = replace(scenes[number].select(self.bands[:1]), grid=around, sampling="overview")
             if (clear := float(scene.read().valid.mean())) >= _CLEAR_ENOUGH:
                 return number, clear
             if clear or (scene.clouds and replace(scene, masked=False).read().valid.any()):
