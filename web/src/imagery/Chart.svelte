@@ -13,9 +13,11 @@
     now?: number;
     height?: number;
     plain?: boolean;
+    /** Draw amounts as bars from zero, in place of dots and a line. */
+    bars?: boolean;
     choose?: (scene: number) => void;
   }
-  let { label, x, y, dots, behind = [], now, height = 140, plain, choose }: Props = $props();
+  let { label, x, y, dots, behind = [], now, height = 140, plain, bars, choose }: Props = $props();
   let width = $state(300);
   let hovered = $state.raw<Dot>();
   const near = $derived(hovered && dots.includes(hovered) ? hovered : undefined);
@@ -64,8 +66,16 @@
       <line class="now" x1={across(now)} x2={across(now)} y1={TOP} y2={height - BOTTOM} />
     {/if}
     {#each behind as points, place (place)}<polyline class="behind" points={line(points)} />{/each}
-    <polyline points={line(dots.filter((dot) => !dot.cloudy))} />
-    {#each dots as dot, place (place)}
+    {#if bars}
+      <path
+        d={dots.map((dot) => `M${across(dot.x)},${down(0)}V${down(dot.y)}`).join("")}
+        stroke="currentColor"
+        stroke-width={Math.min(10, Math.max(1, (0.6 * width) / dots.length))}
+      />
+    {:else}
+      <polyline points={line(dots.filter((dot) => !dot.cloudy))} />
+    {/if}
+    {#each bars ? [] : dots as dot, place (place)}
       <circle
         class={{ cloudy: dot.cloudy, current: dot.current }}
         cx={across(dot.x)}

@@ -8,7 +8,7 @@ from PIL import Image
 from landloom.project.campaigns.sights import find_sight
 from landloom.project.campaigns.turns import Measure
 from landloom.project.campaigns.views.curves import Curves
-from landloom.project.campaigns.views.desk import Desk, Spread
+from landloom.project.campaigns.views.desk import Desk, Measured, Spread
 from landloom.project.campaigns.views.pictures import packed
 from landloom.project.campaigns.views.shelf import Shelf, example_picture, shelf_of
 from landloom.server.routes.access import TheCampaign, ThePerson
@@ -69,7 +69,7 @@ def read_curves(desk: TheDesk) -> Curves:
 @router.post("/sights/{sight}/measures")
 def take_measure(
     asked: Measure, desk: TheDesk, view: str = "", scene: Annotated[int, Query(ge=0)] = 0
-) -> Measure:
+) -> Measured:
     """Work out a measurement. Nothing is stored until it comes with an answer."""
     return desk.measure(asked, view, scene)
 

@@ -79,6 +79,14 @@ class Spread:
     curves: bool = False
 
 
+@dataclass
+class Measured:
+    """What a tool gives."""
+
+    value: float
+    unit: str
+
+
 class Desk:
     """Everything that is shown with one sight."""
 
@@ -180,11 +188,11 @@ class Desk:
             return len(points), ""
         return survey.length() if tool == "length" else survey.area()
 
-    def measure(self, asked: Measure, view: str = "", scene: int = 0) -> Measure:
-        """Fill in the value and the unit of some points that were put on a view."""
+    def measure(self, asked: Measure, view: str = "", scene: int = 0) -> Measured:
+        """Apply a tool to points that were put on a view."""
         least = {"count": 0, "brightness": 1, "length": 2, "height": 2}.get(asked.tool, 3)
         if len(asked.points) < least:
             raise OptionError(f"This tool needs at least {counted(least, 'point')}.")
         points = np.array(asked.points, float).reshape(-1, 2)
         value, unit = self._measure(asked.tool, points, view, scene)
-        return asked.model_copy(update={"value": float(value), "unit": unit})
+        return Measured(float(value), unit)

@@ -74,7 +74,7 @@ def _values(scene: Scene, bands: Sequence[str], places: Floats, *, smooth: bool)
 def on_photograph(
     tool: str, points: Floats, size: tuple[int, int], read: Callable[[], Image.Image]
 ) -> Result:
-    """Measure in the pixels of a photograph of some size, of which `read` may give a smaller copy."""
+    """Measure in the pixels of a photograph of some size; `read` may give a smaller copy."""
     if not ((points >= 0) & (points <= size)).all():
         raise OptionError("Stay within the photograph.")
     if tool == "length":
@@ -85,7 +85,7 @@ def on_photograph(
         shown = read()
         pixels = (_inside(points) * shown.size / size).astype(int)
         columns, rows = np.minimum(pixels, np.subtract(shown.size, 1)).T
-        return float(np.asarray(shown)[rows, columns].mean()), "of 255"
+        return float(np.asarray(shown)[rows, columns].mean()), "/ 255"
     if tool == "count":
         return len(points), "on photograph"
     raise OptionError("Heights and volumes are measured on the ground, not on a photograph.")
