@@ -88,7 +88,11 @@
   {#if seasons.length}
     <div class="seasons" role="group" aria-label={t("desk.seasons")}>
       {#each seasons as season, place (season)}
-        <button type="button" aria-pressed={form.season === place} onclick={() => (form.season = place)}>
+        <button
+          type="button"
+          aria-pressed={form.season === place}
+          onclick={() => (form.season = place)}
+        >
           <b class="clip">{season}</b>
           <span class="clip">{nameOf(form.choices[place]) ?? "–"}</span>
         </button>
@@ -129,12 +133,13 @@
     aria-label={t("desk.comment")}
     placeholder={t("desk.comment")}
     bind:this={comment}
-    bind:value={form.comment}
-  ></textarea>
+    bind:value={form.comment}></textarea>
   <footer>
     {#if form.lacking && form.choices[form.season] === undefined}
       <p class="error" role="alert">
-        {seasons.length ? t("desk.lackingSeason", { name: seasons[form.season] }) : t("desk.lacking")}
+        {seasons.length
+          ? t("desk.lackingSeason", { name: seasons[form.season] })
+          : t("desk.lacking")}
       </p>
     {/if}
     <button class="primary large" aria-label={t("desk.send")}>

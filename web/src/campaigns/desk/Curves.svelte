@@ -17,7 +17,11 @@
   const { curves, sitting, layout, panes, title }: Props = $props();
   const { wavelengths, spectra, ndvi, rain, monthly } = $derived(curves);
   const MOST_BEHIND = 40;
-  const month = new Intl.DateTimeFormat(LOCALE, { month: "short", year: "numeric", timeZone: "UTC" });
+  const month = new Intl.DateTimeFormat(LOCALE, {
+    month: "short",
+    year: "numeric",
+    timeZone: "UTC",
+  });
 
   const isOwn = ({ key }: Pane) => ["true-colour", "false-colour", "infrared"].includes(key);
   const imagery = $derived(sitting.spread.views.find(({ key }) => key === "true-colour"));
@@ -91,7 +95,10 @@
         {@render heading(t("desk.spectrum"), dateOf(imagery, captured) + cloudy)}
         <Chart
           label={t("desk.spectrum")}
-          x={valueAxis(all.map(({ x }) => x), 5)}
+          x={valueAxis(
+            all.map(({ x }) => x),
+            5,
+          )}
           y={fromZero(all, 4)}
           {dots}
           {behind}
@@ -112,13 +119,30 @@
       {@render heading(name, ndvi?.some(({ cloudy }) => cloudy) ? t("desk.hollow") : "")}
       {#if ndvi?.length}
         {const dots = $derived(dotsOf(ndvi, [x.low, x.high]))}
-        <Chart label={name} {x} y={fromZero(dots, 4)} {dots} {now} height={rain ? 104 : 168} choose={goTo} />
+        <Chart
+          label={name}
+          {x}
+          y={fromZero(dots, 4)}
+          {dots}
+          {now}
+          height={rain ? 104 : 168}
+          choose={goTo}
+        />
       {:else if ndvi}
         <p class="muted">{t("desk.noValues")}</p>
       {/if}
       {#if rain}
         {const dots = $derived(dotsOf(rain, [x.low, x.high], true))}
-        <Chart label={t("desk.rain")} {x} y={fromZero(dots, 1)} {dots} {now} height={60} plain bars />
+        <Chart
+          label={t("desk.rain")}
+          {x}
+          y={fromZero(dots, 1)}
+          {dots}
+          {now}
+          height={60}
+          plain
+          bars
+        />
         <p class="muted axis">
           {t(!dots.length ? "desk.noRain" : monthly ? "desk.rainMonthly" : "desk.rainEach")}
         </p>

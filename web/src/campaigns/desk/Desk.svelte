@@ -103,7 +103,15 @@
     {/if}
   </div>
   <div class="sheet" bind:this={sheet}>
-    <Drawer {briefing} spread={loaded?.spread} {sitting} {layout} {panes} {title} wide={wide.current} />
+    <Drawer
+      {briefing}
+      spread={loaded?.spread}
+      {sitting}
+      {layout}
+      {panes}
+      {title}
+      wide={wide.current}
+    />
     <div class="stack side">
       <div>
         <h2 aria-live="polite">{title}</h2>
@@ -157,7 +165,10 @@
   }
   @media (min-width: 901px) {
     .desk {
-      grid-template: "bar side" auto "stage side" minmax(0, 1fr) "drawer side" auto / minmax(0, 1fr) 340px;
+      grid-template: "bar side" auto "stage side" minmax(0, 1fr) "drawer side" auto / minmax(
+          0,
+          1fr
+        ) 340px;
     }
     .sheet {
       display: contents;

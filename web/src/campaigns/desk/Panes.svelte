@@ -75,7 +75,9 @@
           aria-label={t("desk.shown", { number })}
           bind:value={() => key, (key) => (layout.wishes[place] = { key })}
         >
-          {#each offered(sitting.spread) as own (own)}<option value={own}>{named(own)}</option>{/each}
+          {#each offered(sitting.spread) as own (own)}<option value={own}>
+              {named(own)}
+            </option>{/each}
         </select>
         <span class="grow"></span>
         {#if outlook && outlook.captures.length > 1}

@@ -75,14 +75,29 @@
 </div>
 <div class="row tight end">
   <span class="row tight wide-only">
-    <IconButton icon={ZoomOut} title={t("desk.zoomOut")} disabled={!count} onclick={() => views?.zoom(-1)} />
-    <IconButton icon={ZoomIn} title={t("desk.zoomIn")} disabled={!count} onclick={() => views?.zoom(1)} />
+    <IconButton
+      icon={ZoomOut}
+      title={t("desk.zoomOut")}
+      disabled={!count}
+      onclick={() => views?.zoom(-1)}
+    />
+    <IconButton
+      icon={ZoomIn}
+      title={t("desk.zoomIn")}
+      disabled={!count}
+      onclick={() => views?.zoom(1)}
+    />
   </span>
   <IconButton icon={Locate} title={t("desk.recentre")} onclick={() => views?.recentre()} />
   <label class="row tight muted" title={t("desk.count")}>
     <Columns size={15} class="wide-only" />
-    <select aria-label={t("desk.count")} bind:value={() => count || 1, (own) => (layout.count = own)}>
-      {#each { length: MOST_PANES }, place (place)}<option value={place + 1}>{place + 1}</option>{/each}
+    <select
+      aria-label={t("desk.count")}
+      bind:value={() => count || 1, (own) => (layout.count = own)}
+    >
+      {#each { length: MOST_PANES }, place (place)}<option value={place + 1}>
+          {place + 1}
+        </option>{/each}
     </select>
   </label>
   <span class="wide-only">

@@ -31,7 +31,12 @@
         {:else if draft}{t("desk.points", { count: draft.points.length })}
         {:else}{t(`desk.how.${tool}`)} <span class="muted wide-only">{t("desk.byKeys")}</span>{/if}
       </p>
-      <IconButton icon={Undo} title={t("desk.undo")} disabled={!draft} onclick={() => sitting.undo()} />
+      <IconButton
+        icon={Undo}
+        title={t("desk.undo")}
+        disabled={!draft}
+        onclick={() => sitting.undo()}
+      />
       <button type="button" class="primary" disabled={!draft} onclick={() => sitting.finish()}>
         {t("desk.finish")}
       </button>

@@ -63,7 +63,14 @@ export function photographCamera([width, height]: number[]): Camera {
     enableRotation: false,
   });
   const flip = ([x, y]: number[]) => [x, height - y];
-  return { view, home: extent, extent, plot: [], toMap: flip, fromMap: (at) => rounded(flip(at), 1) };
+  return {
+    view,
+    home: extent,
+    extent,
+    plot: [],
+    toMap: flip,
+    fromMap: (at) => rounded(flip(at), 1),
+  };
 }
 
 export const camerasOf = ({ ground, photograph }: Spread) => ({
@@ -129,7 +136,10 @@ function shapesOf({ tool, points }: Mark, camera: Camera) {
   const at = points.map(camera.toMap);
   const dots = new MultiPoint(at);
   if (tool === "count" || at.length < 2) return [dots];
-  return [tool === "length" || at.length < 3 ? new LineString(at) : new Polygon([[...at, at[0]]]), dots];
+  return [
+    tool === "length" || at.length < 3 ? new LineString(at) : new Polygon([[...at, at[0]]]),
+    dots,
+  ];
 }
 
 /** The plot's outline, and what was drawn on it. */

@@ -88,7 +88,8 @@ export class Sitting {
     const points = [...(same ? this.draft!.points : []), point];
     if (this.tool === "brightness" && pane.outlook && isWeb(pane.outlook))
       this.problem = t("desk.foreign");
-    else if (points.length > MOST_POINTS) this.problem = t("desk.mostPoints", { most: MOST_POINTS });
+    else if (points.length > MOST_POINTS)
+      this.problem = t("desk.mostPoints", { most: MOST_POINTS });
     else [this.draft, this.problem] = [{ tool: this.tool, points, pane }, ""];
   }
 
