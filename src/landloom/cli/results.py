@@ -1,5 +1,54 @@
 """The commands of `landloom campaign` that take results out."""
 
 from collections.abc import Callable
+from dataclasses import asdict
+from pathlib import Path
+from typing import Annotated, Any
 
-COMMANDS: tuple[Callable[..., None], ...] = ()
+from typer import Argument
+
+import landloom
+from landloom.cli import options as o
+from landloom.cli.present import report
+from landloom.errors import counted
+
+Name = Annotated[str | None, o.valued("NAME", "Which campaign, if there are several.")]
+
+
+def export(
+    folder: o.Folder,
+    what: Annotated[
+        str,
+        Argument(metavar="WHAT", help="ratings, labels, training, reference, outlines or experts."),
+    ],
+    output: Annotated[Path, o.valued("FILE", "A .csv or .gpkg file.", "--output", "-o")],
+    campaign: Name = None,
+    phase: Annotated[
+        str | None,
+        o.valued("NAME", "Only the ratings of the work, practice, test or exam, in brief."),
+    ] = None,
+    level: Annotated[int | None, o.valued("N", "Roll training labels up to this level.")] = None,
+    overwrite: o.Overwrite = False,
+    as_json: o.Json = False,
+) -> None:
+    """Write a campaign's ratings, its labels, or a validation sample's reference."""
+    from landloom.project.campaigns.results.exporting import export_results
+
+    options: dict[str, Any] = {"phase": phase, "level": level, "overwrite": overwrite}
+    with landloom.Project(folder) as project:
+        chosen = project.campaigns.find(campaign)
+        result = export_results(chosen, what, output, execution=o.execution(None), **options)
+    lines = [f"Exported {result.summary}.", *map(str, result.paths)]
+    report(asdict(result), lines + [f"Next: {result.next}"] * bool(result.next), as_json)
+
+
+def label(folder: o.Folder, campaign: Name = None, as_json: o.Json = False) -> None:
+    """Give the explorer's patches the labels that a campaign settled."""
+    from landloom.project.campaigns.results.learning import label_explorer
+
+    with landloom.Project(folder) as project:
+        done = label_explorer(project, project.campaigns.find(campaign))
+    report(asdict(done), [f"Labelled {counted(done.labelled, 'patch')} in the explorer."], as_json)
+
+
+COMMANDS: tuple[Callable[..., None], ...] = (export, label)

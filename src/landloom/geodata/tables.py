@@ -240,8 +240,8 @@ def read_table(
     return next(iter(filled.values()))
 
 
-def write_table(frame: Any, path: Path) -> None:
-    """Write a data frame as CSV, so that a spreadsheet shows its text and runs none of it."""
+def inert_table(frame: Any) -> Any:
+    """Return a data frame whose text a spreadsheet shows, and runs none of."""
 
     def inert(cell: Any) -> Any:
         return (
@@ -252,4 +252,9 @@ def write_table(frame: Any, path: Path) -> None:
     for name, cells in frame.select_dtypes(exclude=["number", "bool", "datetime"]).items():
         if cells.astype("str").str.match(_RISKY).any():
             safe[name] = cells.astype(object).map(inert, na_action="ignore")
-    safe.rename(columns=inert).to_csv(path, index=False, encoding="utf-8-sig")
+    return safe.rename(columns=inert)
+
+
+def write_table(frame: Any, path: Path) -> None:
+    """Write a data frame as CSV that is safe to open in a spreadsheet."""
+    inert_table(frame).to_csv(path, index=False, encoding="utf-8-sig")

@@ -18,20 +18,22 @@ Format = Literal["csv", "geopackage", "folders", "map", "training"]
 _FOLDER, _KEPT_SECONDS = ".downloads", 3_600
 
 
+def new_download_folder(project: Path) -> Path:
+    """Return a free place for a download, and clear away those of over an hour ago."""
+    for old in (root := project / _FOLDER).glob("*"):
+        if old.stat().st_mtime < time.time() - _KEPT_SECONDS:
+            shutil.rmtree(old, ignore_errors=True)
+    return root / secrets.token_hex(8)
+
+
 def prepare_download(
     branch: Branch, format: Format, execution: Execution, **options: Any
 ) -> Outcome:
     """Export into the project's folder, zipped if that makes several files. It stays an hour."""
     from landloom.project.exports import SUFFIXES, export, safe_name
 
-    root = branch.store.folder / _FOLDER
-    for old in root.glob("*"):
-        if old.stat().st_mtime < time.time() - _KEPT_SECONDS:
-            shutil.rmtree(old, ignore_errors=True)
-    folder, stem = (
-        root / secrets.token_hex(8),
-        safe_name(f"{branch.name}-{'labels' if format in ('csv', 'geopackage') else format}"),
-    )
+    folder = new_download_folder(branch.store.folder)
+    stem = safe_name(f"{branch.name}-{'labels' if format in ('csv', 'geopackage') else format}")
     path = folder / f"{stem}{SUFFIXES[format]}"
     result = export(branch, path, execution, format=format, **options)
     if format in ("folders", "map"):
@@ -48,7 +50,7 @@ def prepare_download(
 
 
 def find_download(project: Path, token: str, name: str) -> Path:
-    """Return a file that `prepare_download` made."""
+    """Return a file in a folder from `new_download_folder`."""
     for path in (project / _FOLDER).glob("*/*"):
         if (path.parent.name, path.name) == (token, name) and path.is_file():
             return path

@@ -24,9 +24,7 @@ from landloom.project.store import LAND_COVER, OWNER, Store
 How = Literal["drawn", "bulk", "suggested", "crowd", "expert", "imported"]
 ORIGINS: tuple[str, ...] = ("none", *get_args(How))
 """Arrays hold an origin as its place here."""
-NONE, DRAWN, BULK, SUGGESTED, IMPORTED = map(
-    ORIGINS.index, ("none", "drawn", "bulk", "suggested", "imported")
-)
+NONE, DRAWN, BULK, SUGGESTED, CROWD, EXPERT, IMPORTED = range(len(ORIGINS))
 _COLUMNS = ["act_id", "item_id", "question_id", "period", "answer", "class_id", "how", "given_in"]
 _PAUSE_SECONDS = 120
 
