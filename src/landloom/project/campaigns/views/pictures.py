@@ -107,7 +107,7 @@ def ground_picture(sources: Sources, plot: Plot) -> Image.Image:
             metres = _frame_metres(plot, source.view.pixel_metres)
             # Enlarging from a few samples of each pixel softens its edges, and invents nothing.
             grid = plot.grid(metres, min(SIDE, math.ceil(3 * metres / source.view.pixel_metres)))
-            shown = source.view.draw(scene, source.bands, grid).resize(picture.size)
+            shown = source.draw(scene, grid).resize(picture.size)
             picture.paste(shown, mask=shown)
             _annotate(pen, metres, source.view.captured(scene))
         else:

@@ -7,9 +7,12 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from typing import Literal
 
+from PIL import Image
+
 from landloom.errors import ImageryError, LandloomError, NotFoundError
 from landloom.geodata.grid import Grid, overlap
 from landloom.imagery.chips import FALSE, combinations
+from landloom.imagery.display import Stretch
 from landloom.project.campaigns.materials import Material, Materials
 from landloom.project.campaigns.views.plots import Plot
 from landloom.project.entries import Entries
@@ -44,6 +47,14 @@ class Source:
     view: SeriesView
     bands: Sequence[str]
     name: str = ""
+
+    def draw(self, scene: int, grid: Grid, stretch: Stretch | None = None) -> Image.Image:
+        """Draw a scene. An aerial photograph keeps its own colours, which stretching would tint."""
+        series = self.view.series
+        is_photograph = series.scenes[0].dtype == "uint8" and len(series.bands) in (3, 4)
+        if is_photograph and not series.product.sensor and len(set(self.bands)) > 1:
+            stretch = Stretch([0] * 3, [255] * 3, 1)
+        return self.view.draw(scene, self.bands, grid, stretch)
 
     def around(self, plot: Plot) -> Grid:
         """Return a coarse grid over a plot, of at least one of the source's pixels."""

@@ -43,7 +43,7 @@ def draw_tile(source: Source, scene: int, plot: Plot, zoom: int, x: int, y: int)
         if source.look == "elevation":
             low, high = relief_of(source, plot)
             stretch = Stretch([low] * 3, [high] * 3, 1)
-        part = source.view.draw(scene, source.bands, grid.part(near), stretch)
+        part = source.draw(scene, grid.part(near), stretch)
     tile = Image.new("RGBA", (grid.width, grid.height))
     tile.paste(part, (near.col_off, near.row_off))
     return tile
