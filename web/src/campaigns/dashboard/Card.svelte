@@ -19,7 +19,9 @@
   <div class="row">
     <h3 class="grow">{title}</h3>
     {#if made}
-      <span class="muted number">{t("dashboard.made", { time: moment(made, live.pulse!.now) })}</span>
+      <span class="muted number">
+        {t("dashboard.made", { time: moment(made, live.pulse!.now) })}
+      </span>
     {/if}
   </div>
   {#if !digest || live[digest]}

@@ -39,7 +39,9 @@
         <tr>
           <th scope="row" class="clip" title={entry.name}>{entry.name}</th>
           <td class="bar" style:color={css(lifted(parse(entry.colour!)))}>
-            <i style:width="{(100 * settled) / most}%"></i><i style:width="{(100 * leading) / most}%"></i>
+            <i style:width="{(100 * settled) / most}%"></i><i
+              style:width="{(100 * leading) / most}%"
+            ></i>
           </td>
           <td class="number">{number(settled)}</td>
           <td class="number muted">{number(leading)}</td>

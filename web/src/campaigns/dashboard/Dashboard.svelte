@@ -61,7 +61,12 @@
     {#if simulated}
       <span class="muted">{t("dashboard.simulated", { count: simulated, people })}</span>
     {/if}
-    <a class="row download" href="{live.address}/marks.csv" download title={t("dashboard.marks.hint")}>
+    <a
+      class="row download"
+      href="{live.address}/marks.csv"
+      download
+      title={t("dashboard.marks.hint")}
+    >
       <Download size={15} />{t("dashboard.marks")}
     </a>
   </div>

@@ -28,7 +28,16 @@
   const total = $derived(counts.reduce((sum, { count }) => sum + count, 0));
   const done = $derived((live.tasks?.standings.settled ?? 0) + (live.tasks?.standings.ruled ?? 0));
   const steps = $derived(nextSteps(live, showPeople));
-  const STAGES = ["joined", "held", "lesson", "practice", "test", "exam", "failed", "work"] as const;
+  const STAGES = [
+    "joined",
+    "held",
+    "lesson",
+    "practice",
+    "test",
+    "exam",
+    "failed",
+    "work",
+  ] as const;
 
   function effort(seconds: number): string {
     return seconds < 5400
@@ -98,12 +107,18 @@
         <dl class="pairs">
           {#each ["gold", "majority", "itself"] as const as name (name)}
             {const share = $derived(live.crowd![name])}
-            {@render figure(share ? whole(share[0]) : "–", t(`dashboard.with.${name}`), share ? range(share) : "")}
+            {@render figure(
+              share ? whole(share[0]) : "–",
+              t(`dashboard.with.${name}`),
+              share ? range(share) : "",
+            )}
           {/each}
           {@render figure(
             kappa?.[0].toFixed(2) ?? "–",
             t("dashboard.kappa"),
-            kappa ? t("dashboard.range", { low: kappa[1].toFixed(2), high: kappa[2].toFixed(2) }) : "",
+            kappa
+              ? t("dashboard.range", { low: kappa[1].toFixed(2), high: kappa[2].toFixed(2) })
+              : "",
           )}
         </dl>
         <p class="muted">{t("dashboard.crowd.hint")}</p>

@@ -25,7 +25,10 @@
   <p class="grow muted">
     <span class="number"><i class="swatch"></i> {t("dashboard.pace.work", { count: work })}</span>
     {#if training}
-      <span class="number"><i class="swatch dim"></i> {t("dashboard.pace.training", { training })}</span>
+      <span class="number">
+        <i class="swatch dim"></i>
+        {t("dashboard.pace.training", { training })}
+      </span>
     {/if}
   </p>
   <select aria-label={t("dashboard.pace.unit")} bind:value={() => unit, (own) => (chosen = own)}>
@@ -33,7 +36,11 @@
   </select>
 </div>
 <Bars
-  label={t("dashboard.pace.bar", { time: `${spans[0].time} – ${spans.at(-1)!.time}`, work, training })}
+  label={t("dashboard.pace.bar", {
+    time: `${spans[0].time} – ${spans.at(-1)!.time}`,
+    work,
+    training,
+  })}
   bars={spans.map((own) => ({
     bright: own.work,
     dim: own.training,

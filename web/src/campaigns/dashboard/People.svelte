@@ -14,10 +14,17 @@
   import { moment } from "./wording";
 
   const { briefing, live }: { briefing: Schema["Briefing"]; live: Live } = $props();
-  const [PAGE, POLL, MEMBERS] = [100, 10_000, "/api/campaigns/{campaign_id}/dashboard/members"] as const;
+  const [PAGE, POLL, MEMBERS] = [
+    100,
+    10_000,
+    "/api/campaigns/{campaign_id}/dashboard/members",
+  ] as const;
   let members = $state.raw<Row[]>();
   let search = $state("");
-  let order = $state<{ column: Column; descending: boolean }>({ column: "answers", descending: true });
+  let order = $state<{ column: Column; descending: boolean }>({
+    column: "answers",
+    descending: true,
+  });
   let wantedPage = $state(0);
 
   const { cycles, groups, has_exam } = $derived(live.outline!);
@@ -32,7 +39,8 @@
   const page = $derived(Math.min(wantedPage, pages - 1));
   const made = $derived(live.pulse!.made.crowd);
 
-  const load = async () => (members = await data(api.GET(MEMBERS, { params: { path: live.path } })));
+  const load = async () =>
+    (members = await data(api.GET(MEMBERS, { params: { path: live.path } })));
   onMount(() => {
     load().catch(notices.fail);
     // The pulse tells of a server that cannot be reached.
@@ -63,13 +71,25 @@
       placeholder={t("dashboard.search")}
     />
     <span class="muted grow">
-      {made ? t("dashboard.measured", { time: moment(made, live.pulse!.now) }) : t("dashboard.working")}
+      {made
+        ? t("dashboard.measured", { time: moment(made, live.pulse!.now) })
+        : t("dashboard.working")}
     </span>
     {#if pages > 1}
       <div class="row tight">
-        <IconButton icon={ChevronLeft} title={t("dashboard.page.previous")} disabled={!page} onclick={() => (wantedPage = page - 1)} />
+        <IconButton
+          icon={ChevronLeft}
+          title={t("dashboard.page.previous")}
+          disabled={!page}
+          onclick={() => (wantedPage = page - 1)}
+        />
         <span class="muted number">{t("dashboard.page", { page: page + 1, pages })}</span>
-        <IconButton icon={ChevronRight} title={t("dashboard.page.next")} disabled={page === pages - 1} onclick={() => (wantedPage = page + 1)} />
+        <IconButton
+          icon={ChevronRight}
+          title={t("dashboard.page.next")}
+          disabled={page === pages - 1}
+          onclick={() => (wantedPage = page + 1)}
+        />
       </div>
     {/if}
   </div>
@@ -78,9 +98,15 @@
       <thead>
         <tr>
           {#each columns as column (column)}
-            {const way = $derived(order.column === column ? (order.descending ? "descending" : "ascending") : undefined)}
+            {const way = $derived(
+              order.column === column ? (order.descending ? "descending" : "ascending") : undefined,
+            )}
             <th class={column} aria-sort={way}>
-              <button class="quiet" title={t(`dashboard.column.${column}.hint`)} onclick={() => sortBy(column)}>
+              <button
+                class="quiet"
+                title={t(`dashboard.column.${column}.hint`)}
+                onclick={() => sortBy(column)}
+              >
                 {t(`dashboard.column.${column}`)}
                 {#if way}<span aria-hidden="true">{order.descending ? "↓" : "↑"}</span>{/if}
               </button>
@@ -91,7 +117,13 @@
       </thead>
       <tbody>
         {#each rows.slice(page * PAGE, (page + 1) * PAGE) as row (row.member)}
-          <PersonRow {row} {columns} {cycles} now={live.pulse!.now} decide={(body) => decide(row, body).catch(notices.fail)} />
+          <PersonRow
+            {row}
+            {columns}
+            {cycles}
+            now={live.pulse!.now}
+            decide={(body) => decide(row, body).catch(notices.fail)}
+          />
         {/each}
       </tbody>
     </table>

@@ -33,7 +33,13 @@
   const { drawing, onGround, imagery, selected, select }: Props = $props();
   let target: HTMLElement;
   let dots: Dots | undefined;
-  const view = new View({ center: [0, 0], zoom: 1, maxZoom: 21, enableRotation: false, multiWorld: true });
+  const view = new View({
+    center: [0, 0],
+    zoom: 1,
+    maxZoom: 21,
+    enableRotation: false,
+    multiWorld: true,
+  });
   const canvas = Object.assign(document.createElement("canvas"), { className: "dots" });
   const scene = new TileLayer({ opacity: 0.8 });
   const placeOf = (row: number) => [...drawing.points.subarray(2 * row, 2 * row + 2)];
@@ -48,7 +54,10 @@
       const [[x, y], scale] = [placeOf(selected), ratio / resolution];
       context.beginPath();
       context.arc((x - extent![0]) * scale, (extent![3] - y) * scale, radius + 6 * ratio, 0, 7);
-      for (const [strokeStyle, width] of [["#000", 5], ["#fff", 2]] as const)
+      for (const [strokeStyle, width] of [
+        ["#000", 5],
+        ["#fff", 2],
+      ] as const)
         Object.assign(context, { strokeStyle, lineWidth: width * ratio }).stroke();
       return canvas;
     },
@@ -64,7 +73,9 @@
 
   /** The clearest date, in its usual colours. */
   async function showImagery(entry_id: number) {
-    const facts = await data(api.GET("/api/imagery/{entry_id}", { params: { path: { entry_id } } }));
+    const facts = await data(
+      api.GET("/api/imagery/{entry_id}", { params: { path: { entry_id } } }),
+    );
     const covers = facts.scenes.map(({ cloud }) => cloud ?? 0);
     const bands = (Object.values(facts.combinations)[0] ?? []).map((band) => ["bands", band]);
     const query = new URLSearchParams([...bands, ["v", facts.revision]]);

@@ -17,9 +17,13 @@
 
 {#if shown}
   <div class="row">
-    <span class="muted number">{t("dashboard.made", { time: moment(shown, live.pulse!.now) })}</span>
+    <span class="muted number">
+      {t("dashboard.made", { time: moment(shown, live.pulse!.now) })}
+    </span>
     {#if newest !== shown}
-      <button class="primary" onclick={() => (shown = newest)}>{t("dashboard.report.newer")}</button>
+      <button class="primary" onclick={() => (shown = newest)}>
+        {t("dashboard.report.newer")}
+      </button>
     {/if}
     <span class="grow"></span>
     <a href={address} download="{phase === 'work' ? 'tasks' : 'training'}-report.html">

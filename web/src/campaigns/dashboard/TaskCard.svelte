@@ -54,12 +54,18 @@
     {/key}
   {/if}
   <div class="stack facts">
-    <p><i class="swatch" style:background={COLOURS[standing]}></i> {t(`dashboard.standing.${standing}`)}</p>
+    <p>
+      <i class="swatch" style:background={COLOURS[standing]}></i>
+      {t(`dashboard.standing.${standing}`)}
+    </p>
     {#if task?.id === id}
       {#if task.known}
         <p><b>{answerText(briefing, task.known)}</b></p>
       {:else if label}
-        <p><b>{label}</b> <span class="muted">{t("dashboard.task.sure", { percent: whole(percent / 100) })}</span></p>
+        <p>
+          <b>{label}</b>
+          <span class="muted">{t("dashboard.task.sure", { percent: whole(percent / 100) })}</span>
+        </p>
       {/if}
       <ul aria-label={t("dashboard.task.votes")}>
         {#each task.votes as { choices, people } (`${choices}`)}
@@ -75,7 +81,10 @@
           <ul>
             {#each task.latest as { name, excluded, choices, comment }, place (place)}
               <li class="muted">
-                {name}{excluded ? ` (${t("dashboard.excluded")})` : ""}: {answerText(briefing, choices)}
+                {name}{excluded ? ` (${t("dashboard.excluded")})` : ""}: {answerText(
+                  briefing,
+                  choices,
+                )}
                 {#if comment}<q>{comment}</q>{/if}
               </li>
             {/each}

@@ -33,7 +33,10 @@
       return { keys: states.standings, entries };
     }
     if (colouring === "class") {
-      const entries = briefing.legend.map((own) => ({ ...own, colour: lifted(parse(own.colour!)) }));
+      const entries = briefing.legend.map((own) => ({
+        ...own,
+        colour: lifted(parse(own.colour!)),
+      }));
       return { keys: states.classes, entries: [none, ...entries] };
     }
     const entries = EDGES.slice(1).map((high, n) => ({
@@ -46,7 +49,11 @@
   });
 
   const drawing = $derived.by(() => {
-    const [points, { keys, entries }, off] = [onGround ? places.ground : places.grid, scheme, hidden];
+    const [points, { keys, entries }, off] = [
+      onGround ? places.ground : places.grid,
+      scheme,
+      hidden,
+    ];
     const [visible, counts] = [new Uint8Array(keys.length), entries.map(() => 0)];
     for (let row = 0; row < keys.length; row++) {
       if (Number.isNaN(points[2 * row])) continue;
@@ -55,14 +62,17 @@
     }
     return { points, keys, palette: entries.map(({ colour }) => colour), visible, counts };
   });
-  const selected = $derived(chosen && places.ids.includes(chosen) ? places.ids.indexOf(chosen) : null);
+  const selected = $derived(
+    chosen && places.ids.includes(chosen) ? places.ids.indexOf(chosen) : null,
+  );
 
   const toggle = (key: number) =>
     (hidden = hidden.includes(key) ? hidden.filter((own) => own !== key) : [...hidden, key]);
 
   function move(step: 1 | -1) {
     const { visible } = drawing;
-    const next = step > 0 ? visible.indexOf(1, selected! + 1) : visible.subarray(0, selected!).lastIndexOf(1);
+    const next =
+      step > 0 ? visible.indexOf(1, selected! + 1) : visible.subarray(0, selected!).lastIndexOf(1);
     chosen = places.ids[next < 0 ? (step > 0 ? visible.indexOf(1) : visible.lastIndexOf(1)) : next];
   }
 </script>
@@ -82,7 +92,11 @@
       {#each COLOURINGS as own (own)}<option value={own}>{t(`dashboard.by.${own}`)}</option>{/each}
     </select>
     {#if placed && places.placeless}
-      <button class="quiet" aria-pressed={wantsGrid} onclick={() => ((wantsGrid = !wantsGrid), (chosen = undefined))}>
+      <button
+        class="quiet"
+        aria-pressed={wantsGrid}
+        onclick={() => ((wantsGrid = !wantsGrid), (chosen = undefined))}
+      >
         {t("dashboard.placeless", { count: places.placeless })}
       </button>
     {:else if !placed}

@@ -21,7 +21,7 @@ test("pictures with no place fill a grid, and are not on the ground", () => {
 });
 
 test("spans end now, and leave out what is older", () => {
-  const minutes: [number, number, number][] = [
+  const minutes = [
     [0, 9, 9],
     [6000, 2, 1],
     [7200, 5, 0],

@@ -32,10 +32,18 @@ export class Live {
       data(api.GET(`${BASE}/map/{part}`, { params: { path: { ...this.path, part } }, ...BYTES }));
     const readers: [Kind, string, () => Promise<unknown>][] = [
       ["pace", "pace", async () => (this.pace = await data(api.GET(`${BASE}/pace`, { params })))],
-      ["tasks", "tasks", async () => (this.tasks = await data(api.GET(`${BASE}/tasks`, { params })))],
+      [
+        "tasks",
+        "tasks",
+        async () => (this.tasks = await data(api.GET(`${BASE}/tasks`, { params }))),
+      ],
       ["tasks", "places", async () => (this.places = readPlaces(await part("places")))],
       ["tasks", "states", async () => (this.states = readStates(await part("states")))],
-      ["crowd", "crowd", async () => (this.crowd = await data(api.GET(`${BASE}/crowd`, { params })))],
+      [
+        "crowd",
+        "crowd",
+        async () => (this.crowd = await data(api.GET(`${BASE}/crowd`, { params }))),
+      ],
     ];
     await Promise.all(
       readers.map(async ([kind, name, read]) => {

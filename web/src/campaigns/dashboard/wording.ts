@@ -2,7 +2,7 @@
 import type { Schema } from "../../lib/api";
 import { LOCALE, t } from "../../lib/messages";
 
-export type Share = [number, number, number];
+export type Share = number[];
 type Choice = Schema["DashboardVote"]["choices"][number];
 
 const clock = new Intl.DateTimeFormat(LOCALE, { timeStyle: "medium" });

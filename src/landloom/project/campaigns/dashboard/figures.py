@@ -7,7 +7,7 @@ from pydantic import TypeAdapter
 
 Standing = Literal["unrated", "open", "tied", "expert", "settled", "ruled", "gold"]
 """Where a task stands. A tie that more people will not break waits for an 'expert'."""
-Share = tuple[float, float, float]
+Share = list[float]
 """An estimate, and the ends of its 95% interval."""
 
 
@@ -25,8 +25,8 @@ class PaceFigures:
         hours: Every one in which there were any.
     """
 
-    minutes: list[tuple[int, int, int]]
-    hours: list[tuple[int, int, int]]
+    minutes: list[list[int]]
+    hours: list[list[int]]
 
 
 @dataclass

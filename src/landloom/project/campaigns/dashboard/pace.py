@@ -1,7 +1,6 @@
 """How many answers came when."""
 
 from collections import Counter
-from typing import Any
 
 from sqlalchemy import BigInteger, cast, func, select
 
@@ -13,8 +12,8 @@ _ratings = tables.ratings.c
 _MINUTES = 60
 
 
-def _spans(counts: Counter[tuple[int, bool]], starts: Any) -> list[tuple[int, int, int]]:
-    return [(start, counts[start, True], counts[start, False]) for start in starts]
+def _spans(counts: Counter[tuple[int, bool]], starts: list[int]) -> list[list[int]]:
+    return [[start, counts[start, True], counts[start, False]] for start in starts]
 
 
 class Clock:

@@ -28,10 +28,9 @@ _SEASONS = "Each season of a place counts as a task here, and each label of an a
 
 
 def _share(figure: dict[str, float] | None) -> Share | None:
-    ends = tuple((figure or {}).get(end) for end in ("estimate", "low", "high"))
-    if any(end is None or math.isnan(end) for end in ends):
-        return None
-    return tuple(round(end, 4) for end in ends)  # type: ignore[arg-type, return-value]
+    ends: list[Any] = [(figure or {}).get(end) for end in ("estimate", "low", "high")]
+    known = [round(end, 4) for end in ends if end is not None and not math.isnan(end)]
+    return known if len(known) == len(ends) else None
 
 
 def _measure(person: dict[str, Any], name: str) -> Share | None:
