@@ -35,6 +35,7 @@
   let drag = $state.raw<{ id: number; from: number[]; at: number; x: number; y: number }>();
   let left = [0, 0];
   const lean = $derived(drag && leanOf(drag.x, drag.y));
+  const online = $derived(!offline);
   const isTop = $derived(depth === 0);
   const moved = (x: number, y: number) =>
     `translate(${x}px, ${y}px) rotate(${prefersReducedMotion.current ? 0 : x / 22}deg)`;
@@ -46,7 +47,8 @@
     attempt++;
   }
   // One that failed gets another try when it comes to the top, and when the server is back.
-  $effect(() => void (isTop, offline || untrack(retry)));
+  $effect(() => void (isTop && untrack(retry)));
+  $effect(() => void (online && untrack(retry)));
   // The first try begins when it is due, and is not given up if a picture above it starts again.
   $effect.pre(() => void (due && untrack(() => (attempt ||= 1))));
   $effect(() => {

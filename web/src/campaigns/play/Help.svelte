@@ -37,9 +37,11 @@
       {/if}
       {#if isGame}
         <h2>{t("play.material.examples")}</h2>
-        <Lazy load={() => import("../desk/Examples.svelte")}>
-          {#snippet children(Examples)}<div><Examples {briefing} /></div>{/snippet}
-        </Lazy>
+        <div class="examples">
+          <Lazy load={() => import("../desk/Examples.svelte")}>
+            {#snippet children(Examples)}<Examples {briefing} />{/snippet}
+          </Lazy>
+        </div>
         <h2>{t("play.how")}</h2>
         <p class="prose">{t("play.how.text")}</p>
         <h2>{t("play.points")}</h2>
@@ -98,6 +100,10 @@
   }
   h2:not(:first-child) {
     margin-top: 12px;
+  }
+  .examples:empty,
+  h2:has(+ .examples:empty) {
+    display: none;
   }
   details {
     padding: 0 14px;

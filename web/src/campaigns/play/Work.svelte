@@ -17,7 +17,7 @@
   import { linkTo } from "./link";
   import News from "./News.svelte";
   import { Outbox } from "./outbox";
-  import { Sitting, type View } from "./sitting";
+  import { Sitting, type Ticket, type View } from "./sitting";
   import Verdict from "./Verdict.svelte";
 
   const { briefing: given }: { briefing: Schema["Briefing"] } = $props();
@@ -29,6 +29,9 @@
   let view: View = $state.raw(sitting.view);
   let helping = $state(false);
   const { turn, hand, news, review } = $derived(view);
+  // The desk may still ask for its task after the hand has run out.
+  let latest: Ticket;
+  const shown = $derived((latest = hand[0] ?? latest));
   const stage = $derived(turn?.stage);
   const answering = $derived(!news && !view.shut && Boolean(hand.length || turn?.tickets.length));
   const canUndo = $derived(Boolean(view.last) && !view.busy && view.status !== "offline");
@@ -132,13 +135,13 @@
         {#snippet children(Desk)}
           <Desk
             {briefing}
-            sight={hand[0].ticket}
-            title={t("play.task", { number: hand[0].number })}
-            suggestion={hand[0].suggestion}
+            sight={shown.ticket}
+            title={t("play.task", { number: shown.number })}
+            suggestion={shown.suggestion}
             next={hand[1]?.ticket}
             onanswer={review
               ? undefined
-              : (answer) => sitting.answer({ ...answer, ticket: hand[0].ticket })}
+              : (answer) => sitting.answer({ ...answer, ticket: shown.ticket })}
           >
             {@render verdict()}
           </Desk>
