@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from landloom.legend import Legend as Legend
     from landloom.manifold.vectors import read_vectors as read_vectors
     from landloom.project import Project as Project
+    from landloom.project.campaigns.setup.making import create_campaign as create_campaign
     from landloom.workflows.assessing import assess as assess
     from landloom.workflows.classification import classify as classify
     from landloom.workflows.compositing import composite as composite
@@ -52,6 +53,7 @@ _HOMES = {
     "assess": "workflows.assessing",
     "classify": "workflows.classification",
     "consensus": "workflows.crowds",
+    "create_campaign": "project.campaigns.setup.making",
     "demo": "workflows.demonstration",
     "embed": "workflows.embedding",
     "composite": "workflows.compositing",

@@ -21,13 +21,14 @@ MAX_WAITING = 50
 
 @dataclass(frozen=True)
 class Outcome:
-    """What a job has to say, the dataset that it added to, and the file or entry that it made."""
+    """What a job has to say, the dataset that it added to, and what else it made."""
 
     message: str = ""
     notes: list[str] = field(default_factory=list)
     dataset: int | None = None
     file: str | None = None
     imagery: int | None = None
+    campaign: int | None = None
 
 
 @dataclass

@@ -1,0 +1,1 @@
+"""Setting a campaign up: reading its tasks and settings, and checking them whole."""

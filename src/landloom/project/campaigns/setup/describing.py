@@ -1,0 +1,60 @@
+"""A campaign as its organiser sees it."""
+
+from dataclasses import dataclass
+from typing import get_args
+
+from sqlalchemy import func, select
+
+from landloom.errors import LandloomError
+from landloom.project.campaigns import tables
+from landloom.project.campaigns.campaign import Campaign, State, Use
+from landloom.project.campaigns.dealing import count_tasks
+from landloom.project.campaigns.plan import Plan
+from landloom.project.campaigns.setup.making import check_campaign
+from landloom.project.project import Project
+
+
+@dataclass
+class SetupView:
+    """A campaign's settings, and what its check found.
+
+    Attributes:
+        counts: Its tasks, by their use.
+        source: What they were read from.
+        model: The column or map of their likely classes.
+        problem: What keeps it from opening.
+    """
+
+    id: int
+    state: State
+    plan: Plan
+    counts: dict[Use, int]
+    source: str
+    model: str | None
+    notes: list[str]
+    problem: str | None
+
+
+def describe(project: Project, campaign: Campaign) -> SetupView:
+    """Check a campaign, and return its settings."""
+    try:
+        notes, problem = check_campaign(project, campaign), None
+    except LandloomError as error:
+        notes, problem = [], str(error)
+    counts, model = count_tasks(campaign), campaign.origin.get("model", {})
+    return SetupView(
+        campaign.id,
+        campaign.state,
+        campaign.plan,
+        {use: counts.get(use, 0) for use in get_args(Use)},
+        campaign.origin.get("source", ""),
+        model["map"][0] if "map" in model else model.get("column"),
+        notes,
+        problem,
+    )
+
+
+def first_task(campaign: Campaign) -> int:
+    """Return the id of a task that may stand for a campaign."""
+    query = select(func.min(tables.tasks.c.id)).filter_by(campaign_id=campaign.id, use="work")
+    return int(campaign.store.rows(query)[0][0] or 0)
