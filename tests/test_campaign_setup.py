@@ -86,12 +86,16 @@ def test_a_sample_is_for_validation_and_keeps_its_design(ready):
 
 
 def test_a_zipped_shapefile_of_plots_is_read_in_its_own_crs(ready, tmp_path):
-    plots = synthetic.polygons().assign(PLOTID=range(11, 20), seen=pd.Timestamp("2021-06-01").date())
+    plots = synthetic.polygons().assign(
+        PLOTID=range(11, 20), seen=pd.Timestamp("2021-06-01").date()
+    )
     (tmp_path / "plots").mkdir()
     plots.to_file("plots/plots.shp")
     tasks = tasks_of(make(ready, shutil.make_archive("plots", "zip", "plots")).campaign)
     true = plots.to_crs(4326).geometry[0]
-    assert shapely.geometry.shape(tasks.loc["11", "outline"]).symmetric_difference(true).area < 1e-14
+    assert (
+        shapely.geometry.shape(tasks.loc["11", "outline"]).symmetric_difference(true).area < 1e-14
+    )
     assert tasks.loc["11", "lon"] == pytest.approx(true.centroid.x, abs=1e-9)
     assert tasks.loc["11", "extra"]["seen"].startswith("2021-06-01")
 
@@ -106,21 +110,21 @@ def test_collect_earth_files_are_read_by_their_headers(ready, tmp_path):
     }
 
 
-@pytest.mark.parametrize(
-    ("text", "message"),
-    [
-        ("PLOTID,LON,LAT\n1,15.001,45.15\n2,15.002,45.15\n1,15.003,45.15", "'1' on lines 2, 4"),
-        ("id,lon,lat\n1,15.001,45.15\n,15.002,45.15", "empty.* on line 3"),
-        ("id,lon,lat\n1,15.001,45.15\n2,,45.15", "line 3: there is no place"),
-        ("id,x,y\n1,500100,4999900", "line 2: .* give 'crs'"),
-        ("id,lon,lat\n1,15.001,45.15\nfar,16,45.15", "No imagery shows 1 place: 'far'"),
-        ('id,wkt\n1,"LINESTRING(15 45,15.1 45)"', "line 2: a task is one point or a polygon"),
-    ],
-)
-def test_bad_rows_are_quoted_and_nothing_is_stored(ready, tmp_path, text, message):
-    (tmp_path / "bad.csv").write_text(text)
-    with pytest.raises(LandloomError, match=message):
-        make(ready, "bad.csv")
+BAD_ROWS = [
+    ("PLOTID,LON,LAT\n1,15.001,45.15\n2,15.002,45.15\n1,15.003,45.15", "'1' on lines 2, 4"),
+    ("id,lon,lat\n1,15.001,45.15\n,15.002,45.15", "empty.* on line 3"),
+    ("id,lon,lat\n1,15.001,45.15\n2,,45.15", "line 3: there is no place"),
+    ("id,x,y\n1,500100,4999900", "line 2: .* give 'crs'"),
+    ("id,lon,lat\n1,15.001,45.15\nfar,16,45.15", "No imagery shows 1 place: 'far'"),
+    ('id,wkt\n1,"LINESTRING(15 45,15.1 45)"', "line 2: a task is one point or a polygon"),
+]
+
+
+def test_bad_rows_are_quoted_and_nothing_is_stored(ready, tmp_path):
+    for text, message in BAD_ROWS:
+        (tmp_path / "bad.csv").write_text(text)
+        with pytest.raises(LandloomError, match=message):
+            make(ready, "bad.csv")
     assert ready.campaigns.all() == []
 
 
@@ -148,7 +152,9 @@ def test_photographs_are_stored_upright_small_and_bare(ready, tmp_path):
 
 def test_a_failure_leaves_no_picture_and_no_imagery(ready, tmp_path):
     write_photographs(tmp_path / "photos")
-    (tmp_path / "photos/no/cut.jpg").write_bytes((tmp_path / "photos/no/IMG_1.jpg").read_bytes()[:-80])
+    (tmp_path / "photos/no/cut.jpg").write_bytes(
+        (tmp_path / "photos/no/IMG_1.jpg").read_bytes()[:-80]
+    )
     with pytest.raises(LandloomError, match=r"'cut\.jpg' \(damaged\)"):
         make(ready, "photos", kind="game", materials={"elevation": "map.tif"})
     assert (files_of(ready), len(ready.imagery.all())) == ([], 1)
@@ -218,7 +224,11 @@ def test_known_points_are_split_and_suggested_like_the_work(ready):
     assert count_tasks(campaign) == {"work": 30, "gold": 8, "test": 4, "exam": 8, "practice": 4}
     known = tasks[tasks["use"] != "work"]
     assert known.index[0] == "known/1"
-    assert known["gold"].str[0].tolist() == known["suggestion"].tolist() == ([1] * 4 + [2] * 4 + [3] * 4) * 2
+    assert (
+        known["gold"].str[0].tolist()
+        == known["suggestion"].tolist()
+        == ([1] * 4 + [2] * 4 + [3] * 4) * 2
+    )
     assert set(known["note"]) == {"Look at the stripe"}
     player = Player(ready, move_campaign(ready, campaign, "open").campaign, "Ana")
     stages = [stage for stage, _, _ in player.play(25, lambda task: task.suggestion)]
@@ -238,54 +248,56 @@ def test_answers_are_rolled_up_to_the_level_or_to_the_target(ready, tmp_path):
     assert tasks_of(campaign)["gold"].tolist()[4:] == [[1], [0]]
 
 
-@pytest.mark.parametrize(
-    ("settings", "message"),
-    [
-        ({"traning": {}}, "no setting 'traning'. Did you mean 'training'"),
-        ({"legnd": "ipcc"}, "Did you mean 'legend'"),
-        ({"training": {"cycles": [{"titel": "A"}]}}, r"'training.cycles\[1\].titel'.*'title'"),
-        ({"answers": [{"colum": "class"}]}, r"'answers\[1\].colum'. Did you mean 'column'"),
-        ({"least": 0}, "'least' cannot be '0'"),
-        ({"least": 5, "most": 4}, r"'most' \(4\) is less"),
-        ({"timezone": "Mars/Olympus"}, "no time zone"),
-        ({"level": 2}, "has 1 level, not 2"),
-        ({"kind": "game", "legend": "ipcc"}, "'target'"),
-        ({"answers": [{"column": "id"}]}, r"'4' \(task '4'\)"),
-        ({"answers": [{}]}, "no work left"),
-        ({"answers": [{"file": "known.csv"}, {"file": "known.csv", "use": "test"}]}, "one use only"),
-        ({"answers": [{"file": "labels.gpkg"}]}, "it is an outlined plot, and the work a point"),
-        ({"suggestions": True}, "no task has one"),
-        (
-            {"suggestions": True, "model": {"column": "id2"}, "answers": [{"file": "known.csv"}]},
-            "is a point and no suggestion",
-        ),
-        ({"training": {"cycles": CYCLES}}, "'Two' needs 3 practice points, and there are 0"),
-        ({"training": {"cycles": [{"title": "A"}] * 2}}, "needs 1 test point"),
-        ({"training": {"pass_mark": 0.8}}, "needs 10 exam points"),
-        ({"seasons": ["a", "b"], "legend": "odd.csv"}, "cannot place Alpha, Beta by name"),
-        ({"seasons": ["a", "b"], "priority": ["desert"]}, "'desert' is none of"),
-        ({"materials": {"imagery": 9}}, "no longer lists the imagery"),
-        ({"materials": {"imagery": "Sentinel"}}, "the project has 'scene'"),
-        ({"materials": {"elevation": "far.tif"}}, "'far' covers none"),
-        ({"materials": {"series": "scene"}}, "dates are known"),
-        ({"kind": "game", "materials": {"imagery": False, "layers": [XYZ]}}, "other hosts' tiles"),
-        ({"materials": {"layers": [XYZ | {"url": "file:///{z}/{x}/{y}"}]}}, "plain address"),
-        ({"materials": {"layers": [XYZ | {"url": "https://a;b/{z}/{x}/{y}"}]}}, "plain address"),
-        ({"materials": {"layers": [XYZ | {"url": "https://t.example/{z}"}]}}, r"needs \{z\}"),
-        ({"materials": {"layers": [XYZ | {"credit": ""}]}}, "'credit'"),
-        ({"materials": {"layers": [XYZ | {"kind": "wms"}]}}, "'layers' to ask"),
-        ({"materials": {"examples": [{"class": "crop", "picture": "known.csv"}]}}, "one photograph"),
-        ({"materials": {"examples": [{"class": "crop"}]}}, "Example 1 needs"),
-        ({"rule_file": "known.csv"}, r"\.txt or \.md"),
-    ],
-)
-def test_what_cannot_work_is_refused_by_name(ready, labels, tmp_path, settings, message):
+REFUSED = [
+    ({"traning": {}}, "no setting 'traning'. Did you mean 'training'"),
+    ({"legnd": "ipcc"}, "Did you mean 'legend'"),
+    ({"training": {"cycles": [{"titel": "A"}]}}, r"'training.cycles\[1\].titel'.*'title'"),
+    ({"answers": [{"colum": "class"}]}, r"'answers\[1\].colum'. Did you mean 'column'"),
+    ({"least": 0}, "'least' cannot be '0'"),
+    ({"least": 5, "most": 4}, r"'most' \(4\) is less"),
+    ({"timezone": "Mars/Olympus"}, "no time zone"),
+    ({"level": 2}, "has 1 level, not 2"),
+    ({"kind": "game", "legend": "ipcc"}, "'target'"),
+    ({"answers": [{"column": "id"}]}, r"'4' \(task '4'\)"),
+    ({"answers": [{}]}, "no work left"),
+    ({"answers": [{"file": "known.csv"}, {"file": "known.csv", "use": "test"}]}, "one use only"),
+    ({"answers": [{"file": "labels.gpkg"}]}, "it is an outlined plot, and the work a point"),
+    ({"suggestions": True}, "no task has one"),
+    (
+        {"suggestions": True, "model": {"column": "id2"}, "answers": [{"file": "known.csv"}]},
+        "is a point and no suggestion",
+    ),
+    ({"training": {"cycles": CYCLES}}, "'Two' needs 3 practice points, and there are 0"),
+    ({"training": {"cycles": [{"title": "A"}] * 2}}, "needs 1 test point"),
+    ({"training": {"pass_mark": 0.8}}, "needs 10 exam points"),
+    ({"seasons": ["a", "b"], "legend": "odd.csv"}, "cannot place Alpha, Beta by name"),
+    ({"seasons": ["a", "b"], "priority": ["desert"]}, "'desert' is none of"),
+    ({"materials": {"imagery": 9}}, "no longer lists the imagery"),
+    ({"materials": {"imagery": "Sentinel"}}, "the project has 'scene'"),
+    ({"materials": {"elevation": "far.tif"}}, "'far' covers none"),
+    ({"materials": {"series": "scene"}}, "dates are known"),
+    ({"kind": "game", "materials": {"imagery": False, "layers": [XYZ]}}, "other hosts' tiles"),
+    ({"materials": {"layers": [XYZ | {"url": "file:///{z}/{x}/{y}"}]}}, "plain address"),
+    ({"materials": {"layers": [XYZ | {"url": "https://a;b/{z}/{x}/{y}"}]}}, "plain address"),
+    ({"materials": {"layers": [XYZ | {"url": "https://t.example/{z}"}]}}, r"needs \{z\}"),
+    ({"materials": {"layers": [XYZ | {"credit": ""}]}}, "'credit'"),
+    ({"materials": {"layers": [XYZ | {"kind": "wms"}]}}, "'layers' to ask"),
+    ({"materials": {"examples": [{"class": "crop", "picture": "known.csv"}]}}, "one photograph"),
+    ({"materials": {"examples": [{"class": "crop"}]}}, "Example 1 needs"),
+    ({"rule_file": "known.csv"}, r"\.txt or \.md"),
+]
+
+
+def test_what_cannot_work_is_refused_by_name(ready, labels, tmp_path):
     write_points("points.csv", id2=1)
     (tmp_path / "odd.csv").write_text("code,name\n1,Alpha\n2,Beta")
-    synthetic.write_raster(tmp_path / "far.tif", synthetic.truth(), transform=synthetic.shifted(900, 0))
-    with pytest.raises(LandloomError, match=message):
-        make(ready, **settings)
-    assert (ready.campaigns.all(), len(ready.imagery.all())) == ([], 1)
+    synthetic.write_raster(
+        tmp_path / "far.tif", synthetic.truth(), transform=synthetic.shifted(900, 0)
+    )
+    for settings, message in REFUSED:
+        with pytest.raises(LandloomError, match=message):
+            make(ready, **settings)
+        assert (ready.campaigns.all(), len(ready.imagery.all())) == ([], 1)
 
 
 def test_an_example_may_not_give_a_hidden_answer_away(ready):
@@ -298,7 +310,9 @@ def test_an_example_may_not_give_a_hidden_answer_away(ready):
 def test_a_change_keeps_the_rest_and_opening_checks_again(ready):
     answers = [{"file": "known.csv", "use": "exam"}]
     campaign = make(ready, answers=answers, least=4, training={"pass_mark": 0.6}).campaign
-    changed = change_campaign(ready, campaign, {"training": {"exam_size": 12}, "least": 12}).campaign
+    changed = change_campaign(
+        ready, campaign, {"training": {"exam_size": 12}, "least": 12}
+    ).campaign
     assert (changed.plan.training.pass_mark, changed.plan.most) == (0.6, 12)
     with pytest.raises(LandloomError, match="Clear the known answers"):
         change_campaign(ready, changed, {"seasons": ["wet", "dry"]})
@@ -320,7 +334,9 @@ def test_tasks_and_answers_can_be_added_later(ready, tmp_path):
     campaign = extend_campaign(ready, campaign, split_own).campaign
     gold = tasks_of(campaign).query("use == 'gold'")
     assert (len(gold), set(gold["wanted"])) == (6, {0})
-    assert [synthetic.NAMES[own[0] - 1] for own in gold["gold"]] == gold["extra"].str["class"].tolist()
+    assert [synthetic.NAMES[own[0] - 1] for own in gold["gold"]] == gold["extra"].str[
+        "class"
+    ].tolist()
     assert set(tasks_of(clear_answers(ready, campaign))["wanted"]) == {3}
     campaign = move_campaign(ready, campaign, "open").campaign
     for settings, message in (
@@ -348,7 +364,9 @@ def run(*arguments):
 def test_every_setting_of_the_starter_file_works(ready, tmp_path, scene):
     starter = run("starter")
     assert tomllib.loads(starter).keys() == {"name", "kind", "tasks"}
-    text = re.sub(r"(?m)^# (?=\[|\w+ = )(?!target|dataset|crs|id|seasons|series|rainfall)", "", starter)
+    text = re.sub(
+        r"(?m)^# (?=\[|\w+ = )(?!target|dataset|crs|id|seasons|series|rainfall)", "", starter
+    )
     folder = tmp_path / "elsewhere"
     write_photograph(folder / "forest.jpg", 1)
     write_points(folder / "known.csv", 60, 50, hint="Look")
@@ -360,11 +378,16 @@ def test_every_setting_of_the_starter_file_works(ready, tmp_path, scene):
     (folder / "region.txt").write_bytes("Niño\r\nrains".encode())
     (folder / "gauge.csv").write_text("date,mm\n2021-02-01,7.5\n2021-01-01,3")
     (folder / "c.toml").write_text(text.replace("[materials]", '[materials]\nrain = "gauge.csv"'))
-    assert json.loads(run("create", ready.folder, folder / "c.toml", "--json"))["tasks"]["gold"] == 24
+    assert (
+        json.loads(run("create", ready.folder, folder / "c.toml", "--json"))["tasks"]["gold"] == 24
+    )
     campaign = ready.campaigns.find()
     materials = campaign.plan.materials
     assert (materials.background, materials.examples[0].code) == ("Niño\nrains", 2)
-    assert [(str(day), mm) for day, mm in materials.rain] == [("2021-01-01", 3), ("2021-02-01", 7.5)]
+    assert [(str(day), mm) for day, mm in materials.rain] == [
+        ("2021-01-01", 3),
+        ("2021-02-01", 7.5),
+    ]
     assert [path.name for path in files_of(ready)] == [materials.examples[0].picture]
     assert [entry.name for entry in ready.imagery.all()] == ["scene", "scene 2", "dem", "aerial"]
     run("change", ready.folder, folder / "c.toml")

@@ -90,8 +90,8 @@ class Coding:
         unknown = {cell for cell, code in found.items() if code is None and not wording.kind(cell)}
         if unknown:
             pairs = zip(cells, batch.tasks, strict=True)
-            first = {cell: task.name for cell, task in reversed(list(pairs)) if cell in unknown}
-            told = listing((f"{quoted([c])} (task '{name}')" for c, name in first.items()), 4)
+            where = {cell: task.name for cell, task in pairs if cell in unknown}
+            told = listing((f"{quoted([c])} (task '{name}')" for c, name in where.items()), 4)
             known = listing(f"{entry.code} {entry.name}" for entry in self.source)
             remedy = " Write yes or no, or give the labels' 'legend' and a 'target'."
             raise CampaignError(
