@@ -10,7 +10,7 @@ import pandas as pd
 import pytest
 import synthetic
 from campaigning import CLASSES, Player, make_campaign, truth_of
-from expert_moves import Expert, rule, tasks_of
+from expert_moves import Expert, rule, scene_tasks, tasks_of
 from typer.testing import CliRunner
 
 import landloom
@@ -168,19 +168,6 @@ def test_labels_say_who_decided_and_a_disputed_task_is_not_settled(empty, tmp_pa
         "wet",
         "forest",
         "'=Trees",
-    ]
-
-
-def scene_tasks(count):
-    truth, random = synthetic.truth(), np.random.default_rng(0)
-    cells = random.permutation([(r, c) for r in range(5, 90, 10) for c in range(5, 120, 10)])[
-        :count
-    ]
-    shapes = [synthetic.point(column, row) for row, column in cells]
-    points = geopandas.GeoSeries(shapes, crs=synthetic.CRS).to_crs(4326)
-    return [
-        NewTask(f"{n}={truth[row, column]}", point.x, point.y)
-        for n, ((row, column), point) in enumerate(zip(cells, points, strict=True))
     ]
 
 

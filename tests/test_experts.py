@@ -48,7 +48,8 @@ def test_two_experts_are_steered_to_a_case_and_a_third_to_another(trial):
     first = eva.next()
     assert is_hard(task_row(campaign, first))
     assert (eva.next(), fay.next()) == (first, first)
-    assert (other := gil.next()) != first
+    other = gil.next()
+    assert other != first
     eva.answer(first, CROP)
     assert eva.queue() == (2, 1, 0, 0)
     assert (fay.queue(), eva.next()) == ((3, 0, 0, 0), other)

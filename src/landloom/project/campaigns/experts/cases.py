@@ -12,7 +12,6 @@ from landloom.project.campaigns import tables
 from landloom.project.campaigns.campaign import Campaign, Choice
 from landloom.project.campaigns.experts.queue import Reason, answered_by
 from landloom.project.campaigns.experts.tables import cases, opinions
-from landloom.project.campaigns.turns import Measure
 from landloom.project.people.persons import Person
 
 Stage = Literal["open", "disputed", "settled"]
@@ -36,6 +35,15 @@ class CaseHead:
 
 
 @dataclass(frozen=True)
+class ToolValue:
+    """What one of the desk's tools gave."""
+
+    tool: str
+    value: float | None
+    unit: str
+
+
+@dataclass(frozen=True)
 class Opinion:
     """Something that an expert said. A proposal `stands` until another, or a reopening."""
 
@@ -46,7 +54,7 @@ class Opinion:
     choices: list[Choice] | None
     confidence: int | None
     comment: str
-    measures: list[Measure]
+    measures: list[ToolValue]
     stands: bool
     at: float
 
@@ -114,7 +122,10 @@ def _opinions_of(campaign: Campaign, person: Person, task_id: int) -> list[Opini
             row.choices,
             row.confidence,
             (row.notes or {}).get("comment", ""),
-            [Measure(**own) for own in (row.notes or {}).get("measures", [])],
+            [
+                ToolValue(m["tool"], m["value"], m["unit"])
+                for m in (row.notes or {}).get("measures", [])
+            ],
             row.stands,
             row.at,
         )
