@@ -18,6 +18,11 @@ export class ApiError extends Error {
 /** Fired on the window when the server no longer knows the caller. */
 export const LOGGED_OUT = "landloom:logged-out";
 
+/** Only the owner has the server's terminal, and can be sent to it. */
+export const reader = { isOwner: false };
+const trouble = (kind: "offline" | "server") =>
+  t(reader.isOwner ? `error.${kind}` : `account.trouble.${kind}`);
+
 /** The error for a refusal, in the reader's language where the server gives a `reason`. */
 export async function refusal(response: Response): Promise<ApiError> {
   const { status } = response;
@@ -27,7 +32,7 @@ export async function refusal(response: Response): Promise<ApiError> {
     return new ApiError(t("account.expired"), status);
   }
   const text = reason ? t(`account.refused.${reason}` as Message) : detail;
-  return new ApiError(text ?? t(status > 501 ? "account.offline" : "error.server"), status);
+  return new ApiError(text ?? trouble(status > 501 ? "offline" : "server"), status);
 }
 
 export const api = createClient<paths>();
@@ -35,7 +40,7 @@ api.use({
   async onResponse({ response }) {
     if (!response.ok) throw await refusal(response);
   },
-  onError: () => new ApiError(t("error.offline")),
+  onError: () => new ApiError(trouble("offline")),
 });
 
 export async function data<T>(reply: Promise<{ data?: T }>): Promise<T> {

@@ -1,5 +1,5 @@
 /** Who is logged in. The screens that read `person` are shown only once someone is. */
-import { api, data, type Schema } from "../lib/api";
+import { api, data, reader, type Schema } from "../lib/api";
 
 class Me {
   person = $state.raw<Schema["Person"]>({
@@ -18,6 +18,7 @@ class Me {
   async load(): Promise<boolean> {
     const { person, by_key, in_clear } = await data(api.GET("/api/account"));
     [this.byKey, this.inClear] = [by_key, in_clear];
+    reader.isOwner = by_key;
     if (person) this.person = person;
     return person !== null;
   }
