@@ -78,7 +78,7 @@ def rule(first, second, task, *choices, note=""):
 
 
 def open_shelf(page, name):
-    """Go to 'To answer', 'Awaiting a second', 'To settle' or 'Settled'."""
+    """Go to 'To answer', 'Answered', 'To settle' or 'Settled'."""
     page.get_by_role("navigation", name="queue").get_by_role("button", name=name).click()
 
 

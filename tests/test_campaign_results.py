@@ -228,6 +228,9 @@ def test_every_point_of_a_sample_reaches_assess(empty, scene, labels, tmp_path):
             sum(own[key] for own in found["strata"]) for key in ("points", "unlabelled", "used")
         ] == [30, 3, 27]
         assert "2 of 30 points are not labelled yet" in " ".join(found["notes"])
+    export_results(campaign, "reference", tmp_path / "final.csv", final=True)
+    found = run(f"landloom assess {chart} --reference {tmp_path / 'final.csv'}")
+    assert (found["provisional"], found["points"]) == (False, 27)
     written = geopandas.read_file(tmp_path / "reference.gpkg")
     assert list(written) == [*rows[0], "decided_by", "lon", "lat", "geometry"]
     assert written["weight_ha"].tolist() == pytest.approx(sample["weight_ha"].tolist())

@@ -104,7 +104,7 @@ def test_a_lone_organiser_settles_sends_checks_and_downloads(stage):
     page.get_by_label("settle alone with my answer").check()
     second = answer_case(page, "Cannot tell")
     expect(page.get_by_text("Nothing waits for your answer")).to_be_visible()
-    open_case(page, first, "Awaiting a second")
+    open_case(page, first, "Answered")
     expect(page.get_by_role("button", name="Settle alone")).to_be_disabled()
     page.get_by_label("record this as mine alone").check()
     page.get_by_role("button", name="Settle alone").click()

@@ -5,7 +5,7 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated, Any
 
-from typer import Argument
+from typer import Argument, Option
 
 import landloom
 from landloom.cli import options as o
@@ -28,16 +28,20 @@ def export(
         o.valued("NAME", "Only the ratings of the work, practice, test or exam, in brief."),
     ] = None,
     level: Annotated[int | None, o.valued("N", "Roll training labels up to this level.")] = None,
+    final: Annotated[
+        bool, Option("--final", help="Write a reference's unsettled points as 'cannot tell'.")
+    ] = False,
     overwrite: o.Overwrite = False,
     as_json: o.Json = False,
 ) -> None:
     """Write a campaign's ratings, its labels, or a validation sample's reference."""
     from landloom.project.campaigns.results.exporting import export_results
 
-    options: dict[str, Any] = {"phase": phase, "level": level, "overwrite": overwrite}
+    options: dict[str, Any] = {"phase": phase, "level": level, "final": final}
+    options |= {"overwrite": overwrite, "execution": o.execution(None)}
     with landloom.Project(folder) as project:
         chosen = project.campaigns.find(campaign)
-        result = export_results(chosen, what, output, execution=o.execution(None), **options)
+        result = export_results(chosen, what, output, **options)
     lines = [f"Exported {result.summary}.", *map(str, result.paths)]
     report(asdict(result), lines + [f"Next: {result.next}"] * bool(result.next), as_json)
 

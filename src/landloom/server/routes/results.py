@@ -24,6 +24,7 @@ class ResultForm(Settings):
     format: Literal["csv", "gpkg"] | None = None
     phase: Phase | None = None
     level: Annotated[int, Field(ge=1, le=20)] | None = None
+    final: bool = False
 
 
 @router.get("")
@@ -39,7 +40,7 @@ def export_results(form: ResultForm, campaign: TheCampaign, jobs: TheJobs) -> Jo
     def work(execution: Execution) -> Outcome:
         from landloom.project.campaigns.results.exporting import prepare_results
 
-        options = form.model_dump(include={"phase", "level"})
+        options = form.model_dump(include={"phase", "level", "final"})
         return prepare_results(campaign, form.product, form.format, execution, **options)
 
     return jobs.start("export", campaign.plan.name, work)

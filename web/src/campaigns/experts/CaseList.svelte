@@ -41,7 +41,7 @@
           <button class="open" onclick={() => open(task)}>
             {t("review.case", { task: String(task) })}
           </button>
-          <span class="muted clip">{name}</span>
+          <span class="muted clip">{t("review.task", { name })}</span>
         </div>
         {#if ruling}<ClassNames {briefing} choices={ruling} ruled />{/if}
         <span class="muted">

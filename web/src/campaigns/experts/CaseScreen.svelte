@@ -61,7 +61,9 @@
             <p class="standing" role="status" tabindex="-1" bind:this={standing}>
               {shown.how ? t(`review.how.${shown.how}`) : t(`review.stage.${shown.stage}`)}
             </p>
-            <p class="muted">{shown.name} · {t(`review.reason.${shown.reason}`)}</p>
+            <p class="muted">
+              {t("review.task", { name: shown.name })} · {t(`review.reason.${shown.reason}`)}
+            </p>
           </div>
           <Evidence {briefing} found={shown} />
           {#if shown.ruling}

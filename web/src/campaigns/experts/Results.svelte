@@ -18,6 +18,7 @@
   let summary = $state.raw<Schema["ResultSummary"]>();
   let phase = $state<(typeof PHASES)[number] | null>(null);
   let level = $state<number | null>(null);
+  let final = $state(false);
   const depth = $derived(Math.max(...rowsOf(briefing.legend).map((row) => row.depth + 1)));
   const stem = $derived(phase ? `${phase}-ratings` : "ratings");
 
@@ -58,8 +59,13 @@
           text={t("results.reference.text")}
           command="landloom assess MAP.tif --reference reference.gpkg"
         >
-          {@render get({ product: "reference", format: "gpkg" }, true)}
-          {@render get({ product: "reference", format: "csv" })}
+          {#if summary.tasks.open || summary.tasks.doubtful}
+            <label class="row" title={t("results.final.hint")}>
+              <input type="checkbox" bind:checked={final} />{t("results.final")}
+            </label>
+          {/if}
+          {@render get({ product: "reference", format: "gpkg", final }, true)}
+          {@render get({ product: "reference", format: "csv", final })}
         </Offer>
       {:else if summary.placed}
         <Offer

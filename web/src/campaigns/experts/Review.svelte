@@ -68,9 +68,10 @@
 <style>
   nav {
     flex: none;
-    flex-wrap: wrap;
     gap: 2px;
     padding: 5px 8px;
+    overflow-x: auto;
+    scrollbar-width: none;
     border-bottom: 1px solid var(--line);
     background: var(--panel);
   }

@@ -40,11 +40,8 @@ class Reviews:
     shown: list[Reviewed]
 
 
-def _agrees(campaign: Campaign, choices: list[Choice], ruling: list[Choice]) -> bool | None:
-    codes = [choice for choice in ruling if isinstance(choice, int)]
-    if len(codes) < len(ruling) or not all(isinstance(choice, int) for choice in choices):
-        return None
-    return campaign.is_right(choices, codes)
+def _agrees(choices: list[Choice], ruling: list[Choice]) -> bool | None:
+    return choices == ruling if all(isinstance(c, int) for c in (*choices, *ruling)) else None
 
 
 def read_feedback(campaign: Campaign, person: Person, start: int = 0) -> Reviews:
@@ -67,7 +64,7 @@ def read_feedback(campaign: Campaign, person: Person, start: int = 0) -> Reviews
     total = campaign.store.rows(select(func.count()).select_from(query.subquery()))[0][0]
     page = query.order_by(_cases.settled.desc(), _cases.id).offset(start).limit(PAGE)
     shown = [
-        Reviewed(ticket, ticket % tables.TICKETS, own, ruled, _agrees(campaign, own, ruled), note)
+        Reviewed(ticket, ticket % tables.TICKETS, own, ruled, _agrees(own, ruled), note)
         for ticket, own, ruled, note in campaign.store.rows(page)
     ]
     return Reviews(total, shown)

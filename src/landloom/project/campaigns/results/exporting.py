@@ -89,7 +89,7 @@ def _ratings(
     return result
 
 
-def _reference(campaign: Campaign, result: Results) -> pd.DataFrame:
+def _reference(campaign: Campaign, result: Results, final: bool) -> pd.DataFrame:
     table, legend = reference_table(campaign), campaign.legend
     answers = table["reference"]
     lacking, untold = int(answers.isna().sum()), int((answers == "cannot tell").sum())
@@ -97,10 +97,16 @@ def _reference(campaign: Campaign, result: Results) -> pd.DataFrame:
         f"{counted(len(table), 'point')}: {len(table) - lacking - untold:,} with a class, "
         f"{untold:,} unclassifiable and {lacking:,} not settled"
     )
-    if lacking:
+    if lacking and final:
+        table["reference"] = answers.fillna("cannot tell")
         result.notes.append(
-            "Points that are not settled count as unanswered, and hard ones are the likeliest to "
-            "be wrong on the map. Close the campaign, and have experts settle them."
+            "Unsettled points are written as 'cannot tell'. They may be the hard ones, where the "
+            "map errs most, so report the bounds that assess gives."
+        )
+    elif lacking:
+        result.notes.append(
+            "Unsettled points are empty, so assess will be provisional and use a stratum only up "
+            "to its first gap. Close the campaign and have experts settle them, or add --final."
         )
     parents = {legend.title(entry.parent) for entry in legend if entry.parent is not None}
     if broad := int(answers.isin(parents).sum()):
@@ -115,8 +121,6 @@ def _reference(campaign: Campaign, result: Results) -> pd.DataFrame:
 def _table(
     campaign: Campaign, product: str, result: Results, level: int | None, execution: Execution
 ) -> Any:
-    if product == "reference":
-        return _reference(campaign, result)
     if product == "labels":
         table = label_table(campaign)
         settled = int((table["state"] == SETTLED).sum())
@@ -149,7 +153,7 @@ def _write(table: Any, path: Path) -> None:
     return write_sample(table.reset_index(drop=True), path)
 
 
-def _check(product: str, path: Path, phase: str | None, level: int | None) -> None:
+def _check(product: str, path: Path, phase: str | None, level: int | None, final: bool) -> None:
     endings = next((own for name, own in SUFFIXES.items() if name == product), None)
     if not endings:
         raise OptionError(f"There is no export '{product}'. Choose {listing(SUFFIXES)}.")
@@ -157,8 +161,10 @@ def _check(product: str, path: Path, phase: str | None, level: int | None) -> No
         raise OutputError(f"End the name {path} with {' or '.join(endings)}.")
     if phase not in (None, *get_args(Phase)):
         raise OptionError(f"There is no phase '{phase}'. Choose {listing(get_args(Phase))}.")
-    if (phase and product != "ratings") or (level is not None and product != "training"):
-        raise OptionError("--phase is only for ratings, and --level only for training labels.")
+    given = {"phase": bool(phase), "level": level is not None, "final": final}
+    for option, owner in {"phase": "ratings", "level": "training", "final": "reference"}.items():
+        if given[option] and product != owner:
+            raise OptionError(f"--{option} is only for the export '{owner}'.")
 
 
 def export_results(
@@ -168,6 +174,7 @@ def export_results(
     *,
     phase: Phase | None = None,
     level: int | None = None,
+    final: bool = False,
     overwrite: bool = False,
     execution: Execution | None = None,
 ) -> Results:
@@ -180,16 +187,20 @@ def export_results(
         output: A .csv or .gpkg file; see `SUFFIXES`.
         phase: Only the ratings of the 'work', 'practice', 'test' or 'exam' that count, in brief.
         level: Roll training labels up to this level of the legend.
+        final: Give up on a reference's unsettled points, and write them as 'cannot tell'.
         overwrite: Replace existing files.
         execution: Progress and cancelling.
     """
-    _check(product, path := Path(output), phase, level)
+    _check(product, path := Path(output), phase, level, final)
     with running(execution) as execution, Outputs(overwrite=overwrite) as outputs:
         if product == "ratings":
             return _ratings(campaign, path, phase, outputs, execution)
         staged, result = outputs.claim(path), Results([path])
         execution.reach("Reading", 0, 0)
-        table = _table(campaign, product, result, level, execution)
+        if product == "reference":
+            table = _reference(campaign, result, final)
+        else:
+            table = _table(campaign, product, result, level, execution)
         execution.reach("Writing", 0, 0)
         _write(table, staged)
     result.count = len(table)
