@@ -64,6 +64,22 @@ def test_a_roster_gives_everyone_a_place_and_a_link_of_their_own(empty, upload):
     assert handout["notes"] == ["These columns were not stored: Mark."]
 
 
+def test_a_list_that_is_sent_again_gives_links_to_those_without_a_password(empty, upload):
+    def tokens(handout):
+        return {own["name"]: own["link"]["url"].split("=")[1] for own in handout["slips"]}
+
+    accounts, first = Accounts(empty.store), tokens(upload("a.csv", b"name\nAna\nBo\n"))
+    accounts.finish_reset(first["Ana"], "a long secret")
+    assert "has a password" in upload("a.csv", b"name\nAna\n")["detail"]
+    again = upload("a.csv", b"name\nAna\nBo\nCy\n")
+    assert list(tokens(again)) == ["Bo", "Cy"]
+    assert again["notes"][0].endswith("keep their passwords: Ana.")
+    assert accounts.whose_reset(first["Bo"]) == accounts.whose_reset(tokens(again)["Bo"])
+    assert len(members_of(empty.campaigns.find())) == 3
+    empty.people.add("Di")
+    assert "'Di' is taken" in upload("a.csv", b"name\nDi\n")["detail"]
+
+
 @pytest.mark.parametrize(
     ("text", "message"),
     [

@@ -219,12 +219,12 @@ def roster(
         path, read = files.claim_table(output), read_roster(file, layer)
         addresses, notes = _addresses(project, url)
         chosen = project.campaigns.find(campaign) if campaign else None
-        slips = add_roster(project.store, read, chosen, addresses)
+        slips, remarks = add_roster(project.store, read, chosen, addresses)
         if path:
             write_slips(slips, path)
     lines = [f"Links: {output}"] if output else [f"{own.link}  {own.name}" for own in slips]
-    facts = {"people": [*map(vars, slips)], "output": output, "notes": read.notes + notes}
-    report(facts, [f"Added {counted(len(slips), 'person')}.", *lines], as_json)
+    facts = {"people": [*map(vars, slips)], "output": output, "notes": remarks + notes}
+    report(facts, [f"Made links for {counted(len(slips), 'person')}.", *lines], as_json)
 
 
 @app.command()

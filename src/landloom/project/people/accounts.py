@@ -94,7 +94,7 @@ class Accounts:
             return person, self._replace_password(person, hashed)
 
     def change_role(self, person: Person, role: Role) -> Person:
-        """Give another role. Sessions and links end, since they may have travelled in clear."""
+        """Give another role. Sessions end, since they may have travelled in clear."""
         if check_role(role) == person.role:
             return person
         if person.id == OWNER:
@@ -102,7 +102,8 @@ class Accounts:
         with self.sessions.changing():
             self.check_real(person)
             self.store.run(update(people).filter_by(id=person.id).values(role=role))
-            self.store.run(delete(tables.resets).filter_by(person_id=person.id))
+            if role == "organiser":
+                self.store.run(delete(tables.resets).filter_by(person_id=person.id))
             self.sessions.end_all(person)
         return self.people.get(person.id)
 

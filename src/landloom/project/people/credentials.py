@@ -16,9 +16,9 @@ SHORTEST, LONGEST = 8, 200
 DAY = 86_400
 
 
-def new_token() -> str:
-    """Return 128 random bits, in letters that a link can hold and that no mail program cuts off."""
-    return secrets.token_hex(16)
+def new_token(length: int = 16) -> str:
+    """Return letters that can be copied from a slip or a wall. Sixteen of them are 79 bits."""
+    return "".join(secrets.choice("abcdefghjkmnpqrstuvwxyz23456789") for _ in range(length))
 
 
 def digest(token: str) -> str:

@@ -21,6 +21,7 @@ from landloom.project.campaigns.campaign import Campaign
 from landloom.project.campaigns.tables import members
 from landloom.project.people.accounts import RESET_DAYS
 from landloom.project.people.credentials import DAY, digest, new_token
+from landloom.project.people.directory import list_people
 from landloom.project.people.links import Addresses
 from landloom.project.people.persons import BACKGROUND, is_reserved, nickname_key, tidy_nickname
 from landloom.project.people.tables import resets
@@ -28,6 +29,7 @@ from landloom.project.store import Store
 from landloom.project.tables import people
 
 MOST_PUPILS = 1_000
+_REAL = ("password", "link", "locked")
 _NICKNAME = ("nickname", "fullname", "studentname", "pupilname", "nombrecompleto", "nomcomplet")
 _GIVEN = ("firstname", "givenname", "forename", "prénom", "prenom")
 _FAMILY = ("lastname", "surname", "familyname", "apellidos", "apellido")
@@ -126,40 +128,58 @@ def read_roster(path: Path, sheet: str | None = None) -> Roster:
     return Roster(path, _pupils(path, table, names, facts), notes)
 
 
+def _newcomers(
+    store: Store, roster: Roster, campaign: Campaign | None
+) -> tuple[set[str], set[str]]:
+    """Return the keys of the nicknames that are new, and of those that still need a link.
+
+    A volunteer who is in this campaign is taken for the same person, so a list can be sent again.
+    """
+    known = {nickname_key(own.person.name): own for own in list_people(store)}
+    new, waiting, problems = set[str](), set[str](), []
+    for pupil in roster.pupils:
+        own = known.get(key := nickname_key(pupil.name))
+        is_same = own and campaign and campaign.id in own.campaigns
+        if not (own or is_reserved(pupil.name)):
+            new.add(key)
+        elif not (own and is_same and own.person.role == "volunteer" and own.access in _REAL):
+            problems.append(f"Line {pupil.line}: The nickname '{pupil.name}' is taken.")
+        elif own.access != "password":
+            waiting.add(key)
+    _refuse(roster.path, problems)
+    if not (new or waiting):
+        raise TableError(f"Everyone in {roster.path} is in the campaign, and has a password.")
+    return new, waiting
+
+
 def add_roster(
     store: Store, roster: Roster, campaign: Campaign | None, addresses: Addresses
-) -> list[Slip]:
-    """Make all of a roster's volunteers, or none."""
+) -> tuple[list[Slip], list[str]]:
+    """Make all of a roster's volunteers, or none. Returns their links, and notes."""
     pupils, now = {nickname_key(pupil.name): pupil for pupil in roster.pupils}, time.time()
-    tokens = {key: new_token() for key in pupils}
-    found = select(people.c.name_key, people.c.id).where(people.c.name_key.in_(pupils))
+    drawn = {key: new_token() for key in pupils}
     with store.writing() as connection:
-        taken = set(connection.scalars(found))
-        problems = [
-            f"Line {pupil.line}: The nickname '{pupil.name}' is taken."
-            for key, pupil in pupils.items()
-            if key in taken or is_reserved(pupil.name)
-        ]
-        _refuse(roster.path, problems)
-        connection.execute(
-            insert(people).values(role="volunteer"),
-            [
-                {"name": own.name, "name_key": key, "facts": own.facts}
-                for key, own in pupils.items()
-            ],
-        )
+        new, waiting = _newcomers(store, roster, campaign)
+        tokens = {key: drawn[key] for key in pupils if key in new or key in waiting}
+        rows = [{"name": p.name, "name_key": k, "facts": p.facts} for k, p in pupils.items()]
+        if rows := [row for row in rows if row["name_key"] in new]:
+            connection.execute(insert(people).values(role="volunteer"), rows)
+        found = select(people.c.name_key, people.c.id).where(people.c.name_key.in_(tokens))
         ids = {row.name_key: row.id for row in connection.execute(found)}
         connection.execute(
             insert(resets).values(expires=now + RESET_DAYS * DAY),
             [{"person_id": ids[key], "digest": digest(token)} for key, token in tokens.items()],
         )
-        if campaign:
+        if campaign and new:
             fresh = {"campaign_id": campaign.id, "joined": now, "excluded": False, "progress": {}}
-            connection.execute(insert(members), [fresh | {"person_id": ids[key]} for key in pupils])
-    return [
-        Slip(pupil.name, addresses.link("reset", tokens[key], "volunteer"))
-        for key, pupil in pupils.items()
+            joining = [fresh | {"person_id": ids[key]} for key in pupils if key in new]
+            connection.execute(insert(members), joining)
+    slips = [
+        Slip(pupils[k].name, addresses.link("reset", own, "volunteer")) for k, own in tokens.items()
     ]
+    active = listing(pupil.name for key, pupil in pupils.items() if key not in tokens)
+    note = f"These are in the campaign already, and keep their passwords: {active}."
+    return slips, roster.notes + [note] * bool(active)
 
 
 def write_slips(slips: list[Slip], path: Path) -> None:

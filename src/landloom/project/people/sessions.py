@@ -31,7 +31,7 @@ class Sessions:
 
     def start(self, person: Person) -> str:
         """Log someone in, and return the token. Past `MOST_EACH`, their oldest session ends."""
-        token, now = new_token(), time.time()
+        token, now = new_token(32), time.time()
         own = select(_sessions.digest).filter_by(person_id=person.id)
         surplus = own.order_by(_sessions.expires.desc()).offset(MOST_EACH)
         values = {"person_id": person.id, "expires": now + LIFETIME[person.role]}

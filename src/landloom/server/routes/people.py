@@ -158,12 +158,11 @@ def import_roster(
     with TemporaryDirectory() as folder:
         (path := Path(folder) / f"roster{suffix}").write_bytes(content)
         try:
-            roster = read_roster(path)
-            slips = add_roster(project.store, roster, campaign, addresses)
+            slips, notes = add_roster(project.store, read_roster(path), campaign, addresses)
         except TableError as error:
             text = str(error).replace(str(path), name).replace("Use --layer", "Keep only one")
             raise TableError(text) from error
-    return _handout(slips, roster.notes)
+    return _handout(slips, notes)
 
 
 @router.post("/{person_id}/reset")
