@@ -35,7 +35,7 @@ class Remedies(NamedTuple):
         "If it stands for doubt, pass it to --maybe; if it is a class, add gold for it."
     )
     majority: str = "Use `landloom consensus --gold`, which learns from gold where the crowd errs."
-    little_gold: str = ""
+    little_gold: str = "Give everyone the same gold tasks, from the start."
 
 
 def _about_gold(facts: dict[str, Any], people: pd.DataFrame, how: Remedies) -> Iterator[Step]:
@@ -71,9 +71,9 @@ def _about_gold(facts: dict[str, Any], people: pd.DataFrame, how: Remedies) -> I
         )
     if (lacking := int((people["gold_tasks"] < LEAST_CHECKED).sum())) > len(people) / 4:
         yield (
-            "Give everyone the same gold tasks, from the start.",
+            how.little_gold,
             f"{lacking:,} of {len(people):,} people rated fewer than {LEAST_CHECKED}, "
-            f"which is too few to measure their accuracy. {how.little_gold}".rstrip(),
+            "which is too few to measure their accuracy.",
         )
 
 

@@ -20,10 +20,11 @@ from landloom.project.demonstration import lessons
 from landloom.project.demonstration.volunteers import add_volunteers, play
 from landloom.project.project import Project
 
+_SAMPLE = "model-labelled-sample.csv"
 _FIELDS, _BUILT = (41, 42), 50
 _BOX, _BOXES = 10, 600  # the game's: pixels across, and how many
 _APART = 300  # metres from a box to any reference point
-_POINTS: dict[Use, int] = {"test": 7, "gold": 21, "practice": 28, "exam": 28}
+_POINTS: dict[Use, int] = {"test": 7, "gold": 28, "practice": 28, "exam": 28}
 
 
 def _known_places(folder: Path, legend: Legend) -> list[NewTask]:
@@ -86,7 +87,8 @@ def _game(
     )
     gold = [replace(place, use="gold") for place in yes[4:24] + no[4:24]]
     tasks = [*_boxes(project.folder, sample), *gold]
-    return project.campaigns.create(plan, read_legend("cropland"), tasks), tasks
+    origin = {"kind": "points", "source": "boxes on the demo's map"}
+    return project.campaigns.create(plan, read_legend("cropland"), tasks, origin=origin), tasks
 
 
 def _interpretation(
@@ -99,7 +101,7 @@ def _interpretation(
         rule=lessons.DESK_RULE,
         validation=True,
         most=4,
-        gold_share=0.2,
+        gold_share=0.3,
         repeat_share=0.08,
         materials=Materials(
             imagery=scene,
@@ -121,12 +123,13 @@ def _interpretation(
         NewTask(str(point.id), point.lon, point.lat, extra=extra)
         for point, extra in zip(sample.itertuples(), design, strict=True)
     ]
-    return project.campaigns.create(plan, legend, tasks), tasks
+    origin = {"kind": "sample", "source": _SAMPLE, "columns": [*design[0]]}
+    return project.campaigns.create(plan, legend, tasks, origin=origin), tasks
 
 
 def add_campaigns(project: Project, scene: int) -> None:
     """Open both campaigns on an entry of the imagery, with some weeks of simulated answers."""
-    sample = pd.read_csv(project.folder / "model-labelled-sample.csv")
+    sample = pd.read_csv(project.folder / _SAMPLE)
     legend = read_legend(project.folder / "legend.csv")
     known, codes = _known_places(project.folder, legend), {c.name: c.code for c in legend}
     # The simulated people see the model's label, or the map's where the model could not tell.

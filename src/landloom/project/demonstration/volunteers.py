@@ -46,6 +46,7 @@ class _Minds:
 
     def __init__(self, campaign: Campaign, truth: pd.Series) -> None:
         self._campaign, self._answers = campaign, []
+        self._answered = set[tuple[int, int, str]]()
         self._doubt = "maybe" if campaign.plan.kind == "game" else "cannot-tell"
         cycles = max(len(campaign.plan.training.cycles), 1)
         for skill in np.linspace(_CROWD.skill, _UNTRAINED, cycles)[::-1]:
@@ -59,6 +60,10 @@ class _Minds:
     def answer(self, person: int, turn: Turn) -> Answer:
         ticket = turn.tickets[0].ticket
         name = self._campaign.store.rows(_NAME, {"ticket": ticket})[0].name
+        if (person, turn.step, name) in self._answered and ticket % 2:
+            person = (person + 1) % _CROWD.people  # a second look may see what a neighbour did
+        else:
+            self._answered.add((person, turn.step, name))
         label, seconds = self._answers[min(turn.step, len(self._answers) - 1)][person, name]
         choice = self._doubt if label == "maybe" else label
         return Answer(ticket=ticket, choices=[choice], seconds=seconds)
@@ -85,8 +90,9 @@ def play(campaign: Campaign, people: list[Person], truth: pd.Series) -> None:
     campaign.store.run(joined.values(joined=now - 7 * _WEEKS * _DAY))
     for week in reversed(range(_WEEKS)):
         days = np.sort(random.uniform(0.02, 6 if week else 1.5, len(people)))[::-1] + 7 * week
-        for place, ago in zip(random.permutation(len(people)), days, strict=True):
-            _sit(campaign, people[place], place, minds, now - ago * _DAY)
-        settle(campaign)
+        for turn, place in enumerate(random.permutation(len(people)), start=1):
+            _sit(campaign, people[place], place, minds, now - days[turn - 1] * _DAY)
+            if turn % (len(people) // 2) == 0:
+                settle(campaign)
     with campaign.store.writing() as connection:
         expire_leases(connection, now)

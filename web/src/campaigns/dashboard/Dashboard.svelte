@@ -2,10 +2,10 @@
 <script lang="ts">
   import Download from "@lucide/svelte/icons/download";
   import { untrack } from "svelte";
-  import { readAddress, writeAddress, type Address } from "../../lib/address";
   import type { Schema } from "../../lib/api";
   import { t } from "../../lib/messages";
   import Draft from "./Draft.svelte";
+  import { Kept } from "./kept.svelte";
   import { Live, type Kind } from "./live.svelte";
   import Overview from "./Overview.svelte";
   import People from "./People.svelte";
@@ -21,24 +21,18 @@
     test: ["test-report"],
   } satisfies Record<string, Kind[]>;
   type Panel = keyof typeof WANTS;
-  type Kept = Address & { panel?: Panel };
 
-  let chosen = $state((readAddress() as Kept).panel);
+  const chosen = new Kept("panel", live.path.campaign_id);
   const panels = $derived(
     (Object.keys(WANTS) as Panel[]).filter((own) => own !== "test" || live.outline?.uses.test),
   );
-  const panel = $derived(panels.find((own) => own === chosen) ?? "overview");
+  const panel = $derived(panels.find((own) => own === chosen.value) ?? "overview");
   const isDraft = $derived(briefing.state === "draft");
 
-  function show(own: Panel) {
-    chosen = own;
-    writeAddress({ ...readAddress(), panel: own } as Kept, true);
-  }
+  const show = (own: Panel) => (chosen.value = own);
 
   $effect(() => live.follow(isDraft ? [] : WANTS[panel]));
 </script>
-
-<svelte:window onpopstate={() => (chosen = (readAddress() as Kept).panel)} />
 
 {#if !live.pulse || !live.outline}
   <p class="muted wait" role="status">{live.problem || t("loading")}</p>

@@ -93,7 +93,7 @@
       </Card>
     {/if}
     {#if steps.length}
-      <Card title={t("dashboard.steps")} {live}><StepList {steps} /></Card>
+      <Card title={t("dashboard.steps")} {live}><StepList {steps} most={2} /></Card>
     {/if}
     <Card title={t("dashboard.pace")} {live} digest="pace">
       <Pace pace={live.pace!} now={pulse.now} />

@@ -1,12 +1,14 @@
 <!-- Things to do, each with its reason and, where there is one, the way there. -->
 <script lang="ts">
+  import { t } from "../../lib/messages";
   import type { Step } from "./steps";
 
-  const { steps }: { steps: Step[] } = $props();
+  const { steps, most = Infinity }: { steps: Step[]; most?: number } = $props();
+  let showsAll = $state(false);
 </script>
 
 <ol class="stack">
-  {#each steps as { step, why, action }, place (place)}
+  {#each showsAll ? steps : steps.slice(0, most) as { step, why, action }, place (place)}
     <li class="row">
       <div class="grow">
         <p>{step}</p>
@@ -16,8 +18,17 @@
     </li>
   {/each}
 </ol>
+{#if steps.length > most}
+  <button class="quiet more" aria-expanded={showsAll} onclick={() => (showsAll = !showsAll)}>
+    {t(showsAll ? "dashboard.steps.fewer" : "dashboard.steps.more", { count: steps.length - most })}
+  </button>
+{/if}
 
 <style>
+  .more {
+    align-self: start;
+    margin: -6px 0 -6px -8px;
+  }
   li {
     gap: 12px;
     align-items: start;

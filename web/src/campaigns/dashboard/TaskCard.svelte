@@ -39,7 +39,9 @@
 
 <section class="floating stack" aria-label={t("dashboard.task")}>
   <header class="row tight">
-    <h3 class="grow clip" aria-live="polite">{task?.id === id ? task.name : ""}</h3>
+    <h3 class="grow clip" aria-live="polite">
+      {task?.id === id ? t("dashboard.task.name", { name: task.name }) : ""}
+    </h3>
     <IconButton icon={ChevronLeft} title={t("dashboard.task.previous")} onclick={() => move(-1)} />
     <IconButton icon={ChevronRight} title={t("dashboard.task.next")} onclick={() => move(1)} />
     <IconButton icon={X} title={t("close")} onclick={close} />
@@ -109,6 +111,7 @@
     max-height: calc(100% - 110px);
     padding: 4px 10px 10px;
     overflow: auto;
+    background: var(--panel);
     box-shadow: var(--shadow);
     overflow-wrap: anywhere;
   }
@@ -139,7 +142,6 @@
       gap: 2px 10px;
       width: auto;
       max-height: 62%;
-      background: var(--panel);
     }
     header {
       grid-column: 1 / -1;

@@ -3,6 +3,8 @@
   import type { Schema } from "../../lib/api";
   import { confidenceColour, css, lifted, parse } from "../../lib/colours";
   import { number, t } from "../../lib/messages";
+  import { route } from "../route.svelte";
+  import { Kept } from "./kept.svelte";
   import type { Live } from "./live.svelte";
   import PointMap from "./PointMap.svelte";
   import { COLOURS, STANDINGS } from "./points";
@@ -12,10 +14,12 @@
   const { briefing, live }: { briefing: Schema["Briefing"]; live: Live } = $props();
   const COLOURINGS = ["state", "class", "confidence"] as const;
   const EDGES = [0, 50, 70, 85, 95, 100];
-  let colouring = $state<(typeof COLOURINGS)[number]>("state");
+  const by = new Kept("colouring", route.place.campaign!);
+  const colouring = $derived(COLOURINGS.find((own) => own === by.value) ?? "state");
   let hidden = $state.raw<number[]>([]);
   let wantsGrid = $state(false);
-  let chosen = $state<number>();
+  const chosen = $derived(route.place.case);
+  const choose = (id?: number) => route.go({ ...route.place, case: id }, true);
 
   // The two come apart, so one may be ahead just after tasks were added.
   const isReady = $derived(live.places && live.places.ids.length === live.states?.standings.length);
@@ -73,7 +77,7 @@
     const { visible } = drawing;
     const next =
       step > 0 ? visible.indexOf(1, selected! + 1) : visible.subarray(0, selected!).lastIndexOf(1);
-    chosen = places.ids[next < 0 ? (step > 0 ? visible.indexOf(1) : visible.lastIndexOf(1)) : next];
+    choose(places.ids[next < 0 ? (step > 0 ? visible.indexOf(1) : visible.lastIndexOf(1)) : next]);
   }
 </script>
 
@@ -84,18 +88,21 @@
       {onGround}
       imagery={live.outline!.imagery}
       {selected}
-      select={(row) => (chosen = row === null ? undefined : places.ids[row])}
+      select={(row) => choose(row === null ? undefined : places.ids[row])}
     />
   {/key}
   <div class="row tight floating tools">
-    <select aria-label={t("dashboard.by")} bind:value={colouring} onchange={() => (hidden = [])}>
+    <select
+      aria-label={t("dashboard.by")}
+      bind:value={() => colouring, (own) => ((by.value = own), (hidden = []))}
+    >
       {#each COLOURINGS as own (own)}<option value={own}>{t(`dashboard.by.${own}`)}</option>{/each}
     </select>
     {#if placed && places.placeless}
       <button
         class="quiet"
         aria-pressed={wantsGrid}
-        onclick={() => ((wantsGrid = !wantsGrid), (chosen = undefined))}
+        onclick={() => ((wantsGrid = !wantsGrid), choose())}
       >
         {t("dashboard.placeless", { count: places.placeless })}
       </button>
@@ -122,7 +129,7 @@
       percent={states.percents[selected]}
       version={live.pulse!.made.states}
       {move}
-      close={() => (chosen = undefined)}
+      close={() => choose()}
     />
   {/if}
 {:else}

@@ -21,8 +21,8 @@ from landloom.project.people.persons import People
 _REMEDIES = Remedies(
     no_gold="Add some 50 gold tasks in the campaign's setup.",
     unused_class="Add gold tasks of it in the campaign's setup.",
-    majority="The campaign's labels already learn from gold where the crowd errs, so add more.",
-    little_gold="Add gold tasks, or raise their share, in the campaign's setup.",
+    majority="The campaign's consensus learns from gold where the crowd errs; more gold helps.",
+    little_gold="Add gold tasks, or deal them more often.",
 )
 _SEASONS = "Each season of a place counts as a task here, and each label of an answer as a rating."
 
