@@ -36,6 +36,10 @@
   {/if}
 {/snippet}
 
+{#snippet action(verb: string, onclick: () => void)}
+  <button class="quiet" aria-label="{verb}: {name}" {onclick}>{verb}</button>
+{/snippet}
+
 <tr class={{ excluded }}>
   <th scope="row">
     <p class="clip" title={name}>{name}</p>
@@ -71,13 +75,11 @@
   </td>
   <td class="number right">
     {#if stage !== "work" && columns.includes("stage")}
-      <button class="quiet" onclick={admit}>
-        {t("dashboard.admit")}<span class="unseen">: {name}</span>
-      </button>
+      {@render action(t("dashboard.admit"), admit)}
     {/if}
-    <button class="quiet" onclick={() => decide({ excluded: !excluded })}>
-      {t(excluded ? "dashboard.include" : "dashboard.exclude")}<span class="unseen">: {name}</span>
-    </button>
+    {@render action(t(excluded ? "dashboard.include" : "dashboard.exclude"), () =>
+      decide({ excluded: !excluded }),
+    )}
   </td>
 </tr>
 
