@@ -43,6 +43,15 @@
   const fromZero = (dots: { y: number }[], most: number) =>
     valueAxis([0, ...dots.map(({ y }) => y)], most);
 
+  function bandAxis(dots: Dot[]) {
+    const [first, last] = [Math.min, Math.max].map((end) => end(...dots.map(({ x }) => x)));
+    const margin = (last - first) / 25 || 1;
+    const [low, high] = [first - margin, last + margin];
+    const { ticks } = valueAxis([low, high], 6);
+    const fits = (value: number) => value >= low && value <= high && Number.isInteger(value);
+    return { low, high, ticks: ticks.filter(({ value }) => fits(value)) };
+  }
+
   const timeOf = (iso: string) => Date.parse(iso.split("/")[0]);
   const now = $derived(timeOf(captured) || undefined);
   const spans = $derived.by(() => {
@@ -95,10 +104,7 @@
         {@render heading(t("desk.spectrum"), dateOf(imagery, captured) + cloudy)}
         <Chart
           label={t("desk.spectrum")}
-          x={valueAxis(
-            all.map(({ x }) => x),
-            5,
-          )}
+          x={bandAxis(all)}
           y={fromZero(all, 4)}
           {dots}
           {behind}

@@ -146,13 +146,13 @@ function shapesOf({ tool, points }: Mark, camera: Camera) {
 export function drawingOf(camera: Camera, marks: Mark[]): Feature[] {
   const drawn = marks.flatMap((mark) => shapesOf(mark, camera));
   return [
-    new Feature({ geometry: new MultiLineString(camera.plot), colour: RED }),
-    ...drawn.map((geometry) => new Feature({ geometry, colour: "#ffe14d" })),
+    new Feature({ geometry: new MultiLineString(camera.plot), colour: RED, casing: "#fffc" }),
+    ...drawn.map((geometry) => new Feature({ geometry, colour: "#ffe14d", casing: "#000a" })),
   ];
 }
 
 export const DRAWING_STYLE = [
-  { "stroke-color": "#000a", "stroke-width": 4, "circle-radius": 5, "circle-fill-color": "#000a" },
+  { "stroke-color": ["get", "casing"], "stroke-width": 4, "circle-radius": 5, "circle-fill-color": "#000a" },
   {
     "stroke-color": ["get", "colour"],
     "stroke-width": 2,

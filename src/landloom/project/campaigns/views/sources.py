@@ -11,14 +11,15 @@ from PIL import Image
 
 from landloom.errors import ImageryError, LandloomError, NotFoundError
 from landloom.geodata.grid import Grid, overlap
-from landloom.imagery.chips import FALSE, combinations
+from landloom.imagery.chips import FALSE, TRUE, combinations
 from landloom.imagery.display import Stretch
 from landloom.project.campaigns.materials import Material, Materials
 from landloom.project.campaigns.views.plots import Plot
 from landloom.project.entries import Entries
 from landloom.project.viewing import SeriesView
 
-Look = Literal["true-colour", "false-colour", "infrared", "layer", "elevation"]
+Look = Literal["true-colour", "imagery", "false-colour", "infrared", "layer", "elevation"]
+"""The main imagery is only called true colour if it has red, green and blue bands."""
 _MOST_TRIED, _PROBE, _CLEAR_ENOUGH = 16, 16, 0.97
 
 
@@ -113,6 +114,7 @@ class Sources:
             "infrared": ways.get("shortwave infrared"),
             "elevation": view.series.bands[:1] * 3,
         }.get(look, next(iter(ways.values())))
+        look = "imagery" if look == "true-colour" and TRUE not in ways else look
         return Source(key, look, view, bands, name) if bands else None
 
     def get(self, key: str) -> Source:
