@@ -2,6 +2,8 @@
 
 import io
 import re
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from threading import Thread
 
 import numpy as np
 import pytest
@@ -121,26 +123,39 @@ def test_an_answer_by_keyboard_alone(empty, materials, sit):
     assert (rating.notes["comment"], rating.notes["measures"]) == ("", [])
 
 
-def test_web_layers_notes_and_missing_imagery(empty, materials, sit):
-    wms = {"name": "Survey", "kind": "wms", "url": "https://tiles.example/wms", "layers": "ortho"}
-    materials["layers"] += [WEB | {"credit": "© <i>Maker</i>", "captured": "Spring 2019"}, wms]
-    page = sit(make(empty, NewTask("a", **place(100, 70)), materials=materials))
+@pytest.fixture
+def host():
+    """Another host on the loopback, whose every tile is teal. Yields it, and what it was asked."""
     Image.new("RGB", (256, 256), "teal").save(teal := io.BytesIO(), "PNG")
     asked = []
-    page.route(
-        "https://tiles.example/**",
-        lambda route: (
-            asked.append(route.request.url),
-            route.fulfill(body=teal.getvalue(), content_type="image/png"),
-        ),
-    )
+
+    class Tiles(BaseHTTPRequestHandler):
+        def do_GET(self):
+            asked.append((self.path, self.headers["User-Agent"]))
+            self.send_response(200)
+            self.end_headers()
+            self.wfile.write(teal.getvalue())
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), Tiles) as server:
+        Thread(target=server.serve_forever).start()
+        yield f"http://127.0.0.1:{server.server_port}", asked
+        server.shutdown()
+
+
+def test_web_layers_notes_and_missing_imagery(empty, materials, host, sit):
+    url, asked = host
+    xyz = {"url": url + "/{z}/{x}/{y}.png", "credit": "© <i>Maker</i>", "captured": "Spring 2019"}
+    wms = {"name": "Survey", "kind": "wms", "url": f"{url}/wms", "layers": "ortho"}
+    materials["layers"] += [WEB | xyz, wms]
+    page = sit(make(empty, NewTask("a", **place(100, 70)), materials=materials))
     first = page.get_by_role("region", name="View 1")
     shown = page.get_by_label("Imagery of view 1")
     for name, words in (("Wayback", "Spring 2019.*© <i>Maker</i>"), ("Survey", "Date unknown")):
         shown.select_option(label=name)
         wait_for_colour(first.get_by_role("application"), (0, 128, 128))
         expect(first).to_contain_text(re.compile(words, re.S))
-    assert any("LAYERS=ortho" in url for url in asked)
+    assert any("LAYERS=ortho" in path for path, _ in asked)
+    assert all("Chrome" in agent for _, agent in asked)
     shown.select_option(label="Aerial")
     expect(first).to_contain_text("There is no imagery here")
     page.get_by_role("button", name="Background").click()

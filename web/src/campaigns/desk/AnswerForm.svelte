@@ -34,12 +34,15 @@
   let awaitsLevel = $state(false);
   let picker: ClassPicker;
   let comment: HTMLElement;
+  let element: HTMLElement | undefined;
   const task = $derived(`${briefing.id} ${sight}`);
   let filled: string;
   $effect.pre(() => {
     if (filled === task) return;
     [filled, form, awaitsLevel] = [task, blank(), false];
     picker?.clear();
+    // Or the next task's digits would be typed into a field.
+    if (element?.querySelector("textarea:focus, [type=search]:focus")) element.focus();
   });
 
   function toLacking(): boolean {
@@ -79,7 +82,7 @@
 
 <svelte:window {onkeydown} {onkeydowncapture} />
 
-<form aria-label={t("desk.answer")} {onsubmit}>
+<form aria-label={t("desk.answer")} tabindex="-1" bind:this={element} {onsubmit}>
   {#if nameOf(suggestion)}
     <p class="row suggestion">
       <Bot size={16} /><span>{t("desk.suggestion", { name: nameOf(suggestion)! })}</span>
@@ -134,7 +137,7 @@
     placeholder={t("desk.comment")}
     bind:this={comment}
     bind:value={form.comment}></textarea>
-  <footer>
+  <div class="foot">
     {#if form.lacking && form.choices[form.season] === undefined}
       <p class="error" role="alert">
         {seasons.length
@@ -142,13 +145,13 @@
           : t("desk.lacking")}
       </p>
     {/if}
-    <button class="primary large" aria-label={t("desk.send")}>
+    <button class="primary large">
       {t("desk.send")}
       {#if !seasons.length && nameOf(form.choices[0])}
         <span class="clip chosen">· {nameOf(form.choices[0])}</span>
       {/if}
     </button>
-  </footer>
+  </div>
 </form>
 
 <style>
@@ -157,6 +160,7 @@
     flex: 1;
     flex-direction: column;
     gap: 10px;
+    outline: none;
   }
   .suggestion {
     padding: 6px 10px;
@@ -206,7 +210,7 @@
     resize: none;
     field-sizing: content;
   }
-  footer {
+  .foot {
     position: sticky;
     bottom: 0;
     display: grid;

@@ -89,7 +89,7 @@
 
 {#snippet heading(name: string, note = "")}
   <div class="row">
-    <h3 class="number">{name}</h3>
+    <h2 class="number">{name}</h2>
     <span class="muted grow clip">{note}</span><span class="muted clip">{title}</span>
   </div>
 {/snippet}

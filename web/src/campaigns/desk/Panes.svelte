@@ -56,6 +56,8 @@
     else if (key === "," || key === ".") step(place, key === "," ? -1 : 1);
     else if (key === "v")
       layout.wishes[place] = { key: keys[(keys.indexOf(panes[place].key) + 1) % keys.length] };
+    else return;
+    event.preventDefault();
   }
 </script>
 

@@ -1,4 +1,5 @@
 /** The desk's cameras, layers and drawings, in OpenLayers. */
+import { getIntersection } from "ol/extent";
 import Feature from "ol/Feature";
 import { LineString, MultiLineString, MultiPoint, Polygon } from "ol/geom";
 import ImageLayer from "ol/layer/Image";
@@ -34,7 +35,8 @@ const stretchAt = (lat: number) => 1 / Math.cos((Math.min(Math.abs(lat), 85) * M
 export function groundCamera({ lon, lat, rings, frame, reach }: Schema["Ground"]): Camera {
   const [x, y] = fromLonLat([lon, lat]);
   const around = (metres: number) => [x - metres, y - metres, x + metres, y + metres];
-  const [home, extent] = [frame / 2, reach].map((metres) => around(metres * stretchAt(lat)));
+  // The server works out the reach on the ellipsoid, and has no tiles beyond it.
+  const [home, extent] = [frame / 2, 0.98 * reach].map((metres) => around(metres * stretchAt(lat)));
   // Across the antimeridian, a point is drawn on the plot's side.
   const toMap = ([east, north]: number[]) =>
     fromLonLat([east + 360 * Math.round((lon - east) / 360), north]);
@@ -110,10 +112,7 @@ export function layerOf(sight: Sight, pane: Pane, camera: Camera, told: (came: b
   const lat = camera.fromMap([0, (extent[1] + extent[3]) / 2])[1];
   const source = isWeb(outlook) ? webTiles(outlook) : ownTiles(sight, outlook, scene, lat);
   source.on(["tileloadend", "tileloaderror"], ({ type }) => told(type === "tileloadend"));
-  // The server works out the reach on the ellipsoid, and has no tiles beyond it.
-  const margin = (extent[2] - extent[0]) / 100;
-  const inner = extent.map((edge, place) => edge + (place < 2 ? margin : -margin));
-  return new TileLayer({ source, extent: inner });
+  return new TileLayer({ source, extent });
 }
 
 /** Fetch what a task will first show into the browser's cache. Other hosts are left alone. */
@@ -126,7 +125,7 @@ export function loadAhead(sight: Sight, { ground }: Spread, panes: Pane[], size:
     goHome(camera, size);
     const [grid, { view }] = [source.getTileGrid()!, camera];
     const zoom = grid.getZForResolution(view.getResolution()!, source.zDirection);
-    grid.forEachTileCoord(view.calculateExtent(size), zoom, (tile) =>
+    grid.forEachTileCoord(getIntersection(view.calculateExtent(size), camera.extent), zoom, (tile) =>
       fetch(source.getTileUrlFunction()(tile, 1, view.getProjection())),
     );
   }
