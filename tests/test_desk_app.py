@@ -183,7 +183,7 @@ def test_photographs_by_touch_with_the_next_loaded_ahead(empty, sit):
     )
     assert page.evaluate("document.documentElement.scrollWidth") == 390
     assert_accessible(page)
-    page.get_by_role("button", name="Count").tap()
+    page.get_by_role("button", name="Count", exact=True).tap()
     box = view.bounding_box()
     middle, side = np.array([box["width"], box["height"]]) / 2, min(box["width"], box["height"])
     for x, y in (middle, middle + side / 4):

@@ -168,6 +168,10 @@
     border-radius: var(--radius);
   }
   .seasons {
+    position: sticky;
+    top: 0;
+    z-index: 1;
+    background: var(--panel);
     display: grid;
     grid-template-columns: repeat(auto-fit, minmax(100px, 1fr));
     gap: 4px;

@@ -87,7 +87,9 @@
 
 <div class="desk" role="region" aria-label={t("desk.title")} aria-busy={!sitting && !problem}>
   <div class="bar">
-    <div class="row tight"><Toolbar {sitting} {layout} {views} count={panes.length} /></div>
+    <div class="row tight">
+      <Toolbar {sitting} {layout} {views} count={panes.length} wide={wide.current} />
+    </div>
   </div>
   <div class="stage">
     {#if sitting}
@@ -151,6 +153,7 @@
   }
   .sheet {
     grid-area: sheet;
+    scroll-padding-block: 60px;
     overflow: hidden auto;
     background: var(--panel);
   }
@@ -165,10 +168,9 @@
   }
   @media (min-width: 901px) {
     .desk {
-      grid-template: "bar side" auto "stage side" minmax(0, 1fr) "drawer side" auto / minmax(
-          0,
-          1fr
-        ) 340px;
+      grid-template:
+        "bar side" auto "stage side" minmax(0, 1fr) "drawer side" auto / minmax(0, 1fr)
+        340px;
     }
     .sheet {
       display: contents;

@@ -140,6 +140,10 @@
     background: var(--panel);
     text-overflow: ellipsis;
   }
+  header .number {
+    flex: none;
+    max-width: 55%;
+  }
   .date {
     padding: 0 6px;
   }

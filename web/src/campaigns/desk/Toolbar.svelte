@@ -15,15 +15,16 @@
   import Popover from "../../components/Popover.svelte";
   import { t } from "../../lib/messages";
   import type Panes from "./Panes.svelte";
-  import { MOST_PANES, type Layout, type Sitting, type Tool } from "./sitting.svelte";
+  import { mostPanes, type Layout, type Sitting, type Tool } from "./sitting.svelte";
 
   interface Props {
     sitting?: Sitting;
     layout: Layout;
     views?: Panes;
     count: number;
+    wide: boolean;
   }
-  const { sitting, layout, views, count }: Props = $props();
+  const { sitting, layout, views, count, wide }: Props = $props();
   const ICONS = {
     count: Tally,
     outline: Pentagon,
@@ -95,7 +96,7 @@
       aria-label={t("desk.count")}
       bind:value={() => count || 1, (own) => (layout.count = own)}
     >
-      {#each { length: MOST_PANES }, place (place)}<option value={place + 1}>
+      {#each { length: mostPanes(wide) }, place (place)}<option value={place + 1}>
           {place + 1}
         </option>{/each}
     </select>

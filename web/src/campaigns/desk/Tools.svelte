@@ -27,6 +27,7 @@
   {#if tool}
     <div class="row floating">
       <p class="grow" role="status">
+        <b>{t(`desk.tool.${tool}`)}:</b>
         {#if problem}<span class="error">{problem}</span>
         {:else if draft}{t("desk.points", { count: draft.points.length })}
         {:else}{t(`desk.how.${tool}`)} <span class="muted wide-only">{t("desk.byKeys")}</span>{/if}

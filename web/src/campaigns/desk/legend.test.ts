@@ -20,7 +20,9 @@ test.each([10, 11, 120])("no key of %i classes begins another", (length) => {
   const keys = rowsOf(Array.from({ length }, (_, code) => ({ code, name: `${code}` }))).map(
     (row) => row.keys,
   );
-  expect(keys.filter((key) => keys.some((other) => other !== key && other.startsWith(key)))).toEqual([]);
+  expect(
+    keys.filter((key) => keys.some((other) => other !== key && other.startsWith(key))),
+  ).toEqual([]);
   expect(new Set(keys).size).toBe(length);
 });
 

@@ -2,6 +2,7 @@
 import { getIntersection } from "ol/extent";
 import Feature from "ol/Feature";
 import { LineString, MultiLineString, MultiPoint, Polygon } from "ol/geom";
+import { fromExtent } from "ol/geom/Polygon";
 import ImageLayer from "ol/layer/Image";
 import TileLayer from "ol/layer/Tile";
 import { fromLonLat, Projection, toLonLat } from "ol/proj";
@@ -69,7 +70,7 @@ export function photographCamera([width, height]: number[]): Camera {
     view,
     home: extent,
     extent,
-    plot: [],
+    plot: [fromExtent(extent).getCoordinates()[0]],
     toMap: flip,
     fromMap: (at) => rounded(flip(at), 1),
   };
@@ -125,8 +126,10 @@ export function loadAhead(sight: Sight, { ground }: Spread, panes: Pane[], size:
     goHome(camera, size);
     const [grid, { view }] = [source.getTileGrid()!, camera];
     const zoom = grid.getZForResolution(view.getResolution()!, source.zDirection);
-    grid.forEachTileCoord(getIntersection(view.calculateExtent(size), camera.extent), zoom, (tile) =>
-      fetch(source.getTileUrlFunction()(tile, 1, view.getProjection())),
+    grid.forEachTileCoord(
+      getIntersection(view.calculateExtent(size), camera.extent),
+      zoom,
+      (tile) => fetch(source.getTileUrlFunction()(tile, 1, view.getProjection())),
     );
   }
 }
@@ -151,7 +154,12 @@ export function drawingOf(camera: Camera, marks: Mark[]): Feature[] {
 }
 
 export const DRAWING_STYLE = [
-  { "stroke-color": ["get", "casing"], "stroke-width": 4, "circle-radius": 5, "circle-fill-color": "#000a" },
+  {
+    "stroke-color": ["get", "casing"],
+    "stroke-width": 4,
+    "circle-radius": 5,
+    "circle-fill-color": "#000a",
+  },
   {
     "stroke-color": ["get", "colour"],
     "stroke-width": 2,

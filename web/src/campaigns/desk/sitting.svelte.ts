@@ -4,7 +4,7 @@ import type { Answer, Measure, Outlook, Sight, Spread } from "./loading";
 import { isWeb } from "./words";
 
 export const PHOTOGRAPH = "photograph";
-export const MOST_PANES = 4;
+export const mostPanes = (wide: boolean) => (wide ? 4 : 2);
 const [MOST_MEASURES, MOST_POINTS, MOST_SEEN] = [20, 2000, 100];
 export type Tool = Measure["tool"];
 export type Point = [number, number];
@@ -40,7 +40,8 @@ export class Layout {
       ({ look, captures }) => captures.length && look !== "infrared" && look !== "elevation",
     );
     const usual = wide ? Math.min(3, main.length + +Boolean(spread.photograph)) || 1 : 1;
-    return Array.from({ length: keys.length && (this.count ?? usual) }, (_, place) => {
+    const length = keys.length && Math.min(this.count ?? usual, mostPanes(wide));
+    return Array.from({ length }, (_, place) => {
       const wish = this.wishes[place];
       const key = wish && keys.includes(wish.key) ? wish.key : keys[place % keys.length];
       const outlook = spread.views.find((own) => own.key === key);

@@ -54,7 +54,9 @@ def _spectra(view: SeriesView, profile: Profile) -> tuple[list[float], list[Spec
     known = ((view.series.product.wavelength(band), band) for band in view.series.bands)
     light = sorted((nm, band) for nm, band in known if nm and nm < _THERMAL)
     light = light if len(light) > 1 else []
-    bands = [band for _, band in light] or [b for b in view.series.bands if b not in view.facts.indices]
+    bands = [band for _, band in light] or [
+        b for b in view.series.bands if b not in view.facts.indices
+    ]
     return [nm for nm, _ in light], [
         Spectrum(scene, profile.cloudy[row], [profile.bands[band][row] for band in bands])
         for row, scene in enumerate(profile.scenes)

@@ -18,13 +18,14 @@ from landloom.project.campaigns.views.sources import Source, Sources, discreetly
 SIDE, LARGEST_PHOTOGRAPH = 768, 4_096
 RED, DARK = "#ff2d2d", "#101215"
 _PLOTS_ACROSS, _LEAST_PIXELS, _CLEAR_ENOUGH = 1.8, 48, 0.5
-_FORMATS = ("JPEG", "PNG", "WEBP", "TIFF", "BMP", "GIF")
+_FORMATS = ("JPEG", "PNG", "WEBP")
 
 
 def packed(picture: Image.Image, kind: str = "JPEG") -> bytes:
     """Compress a picture, leaving out all that its file said of itself."""
     picture.info = {}
-    picture.save(content := io.BytesIO(), kind, quality=85, method=1)
+    enlarged = kind.upper() == "JPEG" and max(picture.size) < SIDE  # so its faults would show
+    picture.save(content := io.BytesIO(), kind, quality=97 if enlarged else 85, method=1)
     return content.getvalue()
 
 
