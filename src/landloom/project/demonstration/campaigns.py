@@ -58,7 +58,7 @@ def _boxes(folder: Path, sample: pd.DataFrame) -> Iterator[NewTask]:
     taken = np.array(to_degrees.transform(sample["lon"], sample["lat"], direction="INVERSE"))
     for code, fits in ((YES, shares > 0.3), (NO, shares == 0)):
         rows, columns = np.random.default_rng(1).permutation(np.argwhere(fits))[:_BOXES].T
-        x, y = transform * ((columns + 0.5) * _BOX, (rows + 0.5) * _BOX)
+        x, y = transform @ ((columns + 0.5) * _BOX, (rows + 0.5) * _BOX)
         apart = np.hypot(x[:, None] - taken[0], y[:, None] - taken[1]).min(axis=1) > _APART
         for at in np.flatnonzero(apart)[: _BOXES // 2]:
             lon, lat = to_degrees.transform(float(x[at]), float(y[at]))

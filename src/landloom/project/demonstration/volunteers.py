@@ -9,7 +9,7 @@ from sqlalchemy import bindparam, select, update
 
 from landloom.crowd import Crowd, simulate_crowd
 from landloom.project.campaigns import tables
-from landloom.project.campaigns.campaign import Campaign
+from landloom.project.campaigns.campaign import Campaign, Choice
 from landloom.project.campaigns.dealing import expire_leases
 from landloom.project.campaigns.members import enrol
 from landloom.project.campaigns.settling import settle
@@ -47,7 +47,7 @@ class _Minds:
     def __init__(self, campaign: Campaign, truth: pd.Series) -> None:
         self._campaign, self._answers = campaign, []
         self._answered = set[tuple[int, int, str]]()
-        self._doubt = "maybe" if campaign.plan.kind == "game" else "cannot-tell"
+        self._doubt: Choice = "maybe" if campaign.plan.kind == "game" else "cannot-tell"
         cycles = max(len(campaign.plan.training.cycles), 1)
         for skill in np.linspace(_CROWD.skill, _UNTRAINED, cycles)[::-1]:
             made = simulate_crowd(truth, _CROWD.people, replace(_CROWD, skill=skill), seed=2)

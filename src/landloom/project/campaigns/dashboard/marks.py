@@ -130,6 +130,7 @@ def marks_table(campaign: Campaign) -> pd.DataFrame:
 def write_marks(campaign: Campaign, path: StrPath, *, overwrite: bool = False) -> int:
     """Write `marks_table` as CSV, and return how many people it has."""
     with Outputs(overwrite=overwrite) as outputs:
-        target = outputs.claim_table(path)
-        write_table(table := marks_table(campaign), target)
+        table = marks_table(campaign)
+        if target := outputs.claim_table(path):
+            write_table(table, target)
     return len(table)

@@ -27,7 +27,7 @@ def _standings(tasks: pd.DataFrame) -> pd.Series:
         "tied": state == TIED,
         "open": tasks["answered"] > 0,
     }
-    codes = np.select([*met.values()], [STANDINGS.index(name) for name in met], 0)  # type: ignore[arg-type]
+    codes = np.select([*met.values()], [STANDINGS.index(name) for name in met], 0)
     return pd.Series(pd.Categorical.from_codes(codes, STANDINGS), tasks.index)
 
 
