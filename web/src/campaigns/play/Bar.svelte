@@ -126,7 +126,7 @@
     border-radius: 20px;
     background: var(--accent);
     color: var(--on-accent);
-    opacity: 0;
+    visibility: hidden;
   }
   .award {
     padding: 1px 16px;
@@ -152,14 +152,13 @@
     animation: pass 4.5s ease-out;
   }
   @keyframes pass {
-    0% {
-      scale: var(--from, 0.5);
+    0%,
+    100% {
+      visibility: visible;
+      scale: var(--from, 0.3);
     }
-    1%,
-    80% {
-      opacity: 1;
-    }
-    10% {
+    8%,
+    92% {
       scale: 1;
     }
   }

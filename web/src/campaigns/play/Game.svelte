@@ -76,7 +76,7 @@
     <h2>{briefing.question || t("play.question")}</h2>
     {#if briefing.rule}
       <button class="quiet" title={t("play.help")} onclick={onhelp}>
-        <span>{briefing.rule}</span>
+        <span>{briefing.rule.split(/\n\s*\n/)[0]}</span>
       </button>
     {/if}
   </div>
@@ -148,9 +148,10 @@
     overflow-wrap: anywhere;
     text-wrap: balance;
   }
-  .question button {
+  .question button.quiet:enabled {
     max-width: min(100%, 560px);
     margin-top: 4px;
+    background: none;
     white-space: normal;
   }
   .question span {
@@ -213,6 +214,12 @@
   .tools :global(button) {
     width: 48px;
     height: 44px;
+  }
+  @media (max-width: 520px) and (min-height: 740px) {
+    .question span {
+      -webkit-line-clamp: 3;
+      line-clamp: 3;
+    }
   }
   @media (pointer: coarse) {
     .keys {

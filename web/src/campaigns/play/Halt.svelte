@@ -7,8 +7,9 @@
   import PartyPopper from "@lucide/svelte/icons/party-popper";
   import Pause from "@lucide/svelte/icons/pause";
   import UserX from "@lucide/svelte/icons/user-x";
-  import { percent, t } from "../../lib/messages";
+  import { t } from "../../lib/messages";
   import { route } from "../route.svelte";
+  import Marks from "./Marks.svelte";
   import Message from "./Message.svelte";
   import { isPhase, type View } from "./sitting";
 
@@ -43,14 +44,7 @@
   />
 {:else if turn && why}
   <Message icon={ICONS[why]} title={t(`play.${why}`)} text={t(`play.${why}.text`)}>
-    {#if why === "failed" && turn.marks.length && turn.pass_mark}
-      <p>
-        {t("play.marks", {
-          marks: turn.marks.map(percent).join(" · "),
-          needed: percent(turn.pass_mark),
-        })}
-      </p>
-    {/if}
+    {#if why === "failed"}<Marks {turn} />{/if}
     {#if why === "held" || why === "waiting" || why === "paused"}
       <button class="large" onclick={onrefresh}>{t("play.check")}</button>
     {/if}

@@ -6,10 +6,16 @@
   import { api, data, type Schema } from "../../lib/api";
   import { t } from "../../lib/messages";
   import Lazy from "./Lazy.svelte";
+  import Marks from "./Marks.svelte";
   import Prose from "./Prose.svelte";
   import Unlocks from "./Unlocks.svelte";
 
-  const { briefing, onclose }: { briefing: Schema["Briefing"]; onclose: () => void } = $props();
+  interface Props {
+    briefing: Schema["Briefing"];
+    turn: Schema["Turn"];
+    onclose: () => void;
+  }
+  const { briefing, turn, onclose }: Props = $props();
   const isGame = $derived(briefing.kind === "game");
   const params = { path: { campaign_id: untrack(() => briefing.id) } };
   const lessons = data(api.GET("/api/campaigns/{campaign_id}/lessons", { params }));
@@ -60,6 +66,7 @@
       {:catch}
         <p class="muted">{t("play.unreachable")}</p>
       {/await}
+      <Marks {turn} />
     </div>
     <button class="primary large" onclick={() => dialog.close()}>{t("play.back")}</button>
   </div>

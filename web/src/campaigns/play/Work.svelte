@@ -80,7 +80,7 @@
     title="{t('play.undo')} (Ctrl+Z)"
     aria-label={t("play.undo")}
     disabled={!canUndo}
-    onclick={sitting.undo}
+    onclick={({ currentTarget }) => (currentTarget.blur(), sitting.undo())}
   >
     <Undo size={isGame && answering ? 22 : 17} />
   </button>
@@ -106,7 +106,7 @@
   <Bar {view} {isGame}>
     {#if turn && !(isGame && answering)}
       {#if view.last || answering}{@render undo()}{/if}
-      {#if isGame || turn.steps || briefing.rule}{@render help()}{/if}
+      {#if isGame || turn.steps || turn.marks.length || briefing.rule}{@render help()}{/if}
     {/if}
   </Bar>
   <Alerts {view} {isGame} ondismiss={(alert) => sitting.dismiss(alert)} />
@@ -152,7 +152,7 @@
     {/if}
   </div>
 </div>
-{#if helping}<Help {briefing} onclose={() => (helping = false)} />{/if}
+{#if helping && turn}<Help {briefing} {turn} onclose={() => (helping = false)} />{/if}
 
 <style>
   .work,
