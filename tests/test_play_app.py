@@ -21,7 +21,7 @@ from play_moves import (
     ticket_shown,
     touch,
 )
-from playwright.sync_api import expect as quickly
+from playwright.sync_api import expect
 
 import landloom
 from landloom.project.campaigns import tables
@@ -32,12 +32,7 @@ from landloom.project.store import OWNER
 
 QUESTION = "Is there cropland in the red box?"
 OTHER = {"yes": "no", "no": "yes"}
-
-
-def expect(locator):
-    """Seven seconds is not long on a busy machine."""
-    quickly.set_options(timeout=30_000)
-    return quickly(locator)
+expect.set_options(timeout=30_000)
 
 
 @pytest.fixture(scope="module")
@@ -84,6 +79,12 @@ def join(browser, served):
 
 def ratings(campaign):
     return campaign.store.where(tables.ratings, campaign_id=campaign.id)
+
+
+def become(page, project, person):
+    """Log in as someone, as another tab would."""
+    cookies = log_in(project, person).items()
+    page.context.add_cookies([{"name": n, "value": v, "url": page.url} for n, v in cookies])
 
 
 def come_back(page):
@@ -216,8 +217,7 @@ def test_nothing_is_lost_or_doubled_offline_or_over_a_restart_and_a_log_in(serve
     server.start()
     page.evaluate("dispatchEvent(new Event('online'))")
     page.wait_for_selector("input[type=password]")
-    cookies = log_in(project, page.person).items()
-    page.context.add_cookies([{"name": n, "value": v, "url": page.url} for n, v in cookies])
+    become(page, project, page.person)
     page.reload()
     tickets.append(swipe(page, "yes"))
     saved(page)
@@ -237,15 +237,11 @@ def test_two_tabs_move_together_and_answers_wait_for_their_own_person(home, game
     saved(one)
     other.close()
 
-    def become(person):
-        cookies = log_in(home, person).items()
-        one.context.add_cookies([{"name": n, "value": v, "url": one.url} for n, v in cookies])
-
     ready_ticket(one)
-    become(Player(home, campaign, "Sibling").person)
+    become(one, home, Player(home, campaign, "Sibling").person)
     tickets.append(key(one, "no"))
     one.wait_for_selector("[data-status=logged-out]")
-    become(one.person)
+    become(one, home, one.person)
     one.get_by_role("button", name="Log in").click()
     saved(one)
     assert [own.ticket for own in ratings(campaign)] == tickets
@@ -310,7 +306,7 @@ def test_training_at_the_desk_with_undo_a_failed_exam_and_every_halt(home, game,
         task = task_of(campaign, ticket)
         page.get_by_role("radio", name=name or campaign.legend[truth_of(task)].name).check()
         page.get_by_role("button", name="Submit").click()
-        expect(page.locator(f"[data-ticket='{ticket}']").get_by_text("Submit")).to_have_count(0)
+        expect(page.locator(f"[data-ticket='{ticket}'] form")).to_have_count(0)
         return task.id
 
     label("water")
@@ -366,7 +362,13 @@ def test_an_organiser_previews_takes_part_and_draws_a_prize(home, game, join):
     page.goto(f"{address}%22work%22")
     expect(page.locator(".work .banner")).to_contain_text("Preview")
     key(page, "yes")
+    expect(page.locator(".score")).to_have_text("1")
+    page.get_by_role("button", name="Start over").click()
+    expect(page.locator(".score")).to_have_text("0")
+    assert ratings(campaign) == []
+    key(page, "no")
     saved(page)
+    assert [own.choices for own in ratings(campaign)] == [[0]]
     campaign = home.campaigns.move(campaign, "open")
     page.reload()
     expect(page.locator(".work .banner")).to_contain_text("for real")

@@ -35,7 +35,7 @@
   });
 </script>
 
-<div class="page">
+<main class="page">
   {#if board}
     <div class="stack board">
       <div class="row tight tabs" role="group" aria-label={t("home.board")}>
@@ -86,7 +86,7 @@
   {:else if failure}
     <Message title={t("play.trouble")} text={failure} retry={load} />
   {/if}
-</div>
+</main>
 
 <style>
   .page {

@@ -6,6 +6,7 @@
   import { api, data, type Schema } from "../../lib/api";
   import { t } from "../../lib/messages";
   import { me } from "../../state/me.svelte";
+  import { notices } from "../../state/notices.svelte";
   import Alerts from "./Alerts.svelte";
   import Bar from "./Bar.svelte";
   import { isElsewhere } from "./focus";
@@ -24,6 +25,7 @@
   let briefing = $derived(given);
   const [id, isGame, person] = untrack(() => [given.id, given.kind === "game", me.person] as const);
 
+  const params = { path: { campaign_id: id } };
   const outbox = new Outbox(localStorage, person.id, id);
   const sitting = new Sitting(outbox, linkTo(id, person.id), (changed) => (view = changed));
   let view: View = $state.raw(sitting.view);
@@ -46,7 +48,6 @@
   $effect(() => {
     if (!stage) return;
     if (first) return void (first = false);
-    const params = { path: { campaign_id: id } };
     data(api.GET("/api/campaigns/{campaign_id}/briefing", { params })).then(
       (fresh) => {
         if (fresh.revision !== briefing.revision) briefing = fresh;
@@ -54,6 +55,11 @@
       () => {}, // the old one will do
     );
   });
+
+  async function startOver() {
+    await api.DELETE("/api/campaigns/{campaign_id}/preview", { params });
+    sitting.startOver();
+  }
 
   function onkeydown(event: KeyboardEvent) {
     if (isElsewhere(event) || event.repeat || event.altKey) return;
@@ -95,13 +101,18 @@
   {#if review}<Verdict {briefing} {review} status={view.status} onnext={sitting.goOn} />{/if}
 {/snippet}
 
-<div
+<main
   class="work"
   data-stage={news ? "news" : stage}
   data-ticket={answering ? hand[0]?.ticket : undefined}
 >
   {#if person.role === "organiser"}
-    <p class="banner">{t(briefing.state === "draft" ? "play.preview" : "play.forReal")}</p>
+    <p class="row banner">
+      {t(briefing.state === "draft" ? "play.preview" : "play.forReal")}
+      {#if briefing.state === "draft"}
+        <button onclick={() => startOver().catch(notices.fail)}>{t("play.startOver")}</button>
+      {/if}
+    </p>
   {/if}
   <Bar {view} {isGame}>
     {#if turn && !(isGame && answering)}
@@ -151,7 +162,7 @@
       <Halt {view} {isGame} {id} onrefresh={sitting.refresh} />
     {/if}
   </div>
-</div>
+</main>
 {#if helping && turn}<Help {briefing} {turn} onclose={() => (helping = false)} />{/if}
 
 <style>
@@ -167,10 +178,12 @@
     overflow: hidden auto;
   }
   .banner {
-    padding: 5px 14px;
+    flex: none;
+    gap: 14px;
+    justify-content: center;
+    padding: 4px 14px;
     background: color-mix(in srgb, var(--caution) 14%, var(--canvas));
     color: var(--caution);
     font-size: var(--small);
-    text-align: center;
   }
 </style>

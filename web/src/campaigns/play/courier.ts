@@ -75,9 +75,9 @@ export class Courier {
     this.listener.rested();
   }
 
-  /** Ask for the turn, once the outbox is empty. */
+  /** Ask for the turn, once the outbox is empty. Delays start short again. */
   refresh(): void {
-    this.stale = true;
+    [this.stale, this.failures] = [true, 0];
     this.send();
   }
 

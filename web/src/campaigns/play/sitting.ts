@@ -40,17 +40,18 @@ export const isPhase = (stage: string): stage is Phase =>
 const samePhase = (one: Turn, other: Turn) => one.stage === other.stage && one.step === other.step;
 const [FIRST_POLL, HELD_POLL, LONGEST_POLL] = [4_000, 15_000, 60_000];
 const [SNOOZE, CALM] = [15 * 60_000, 5];
+const BLANK: View = {
+  hand: [],
+  done: 0,
+  busy: false,
+  status: "saved",
+  waiting: 0,
+  durable: true,
+  alerts: [],
+};
 
 export class Sitting {
-  view: View = {
-    hand: [],
-    done: 0,
-    busy: false,
-    status: "saved",
-    waiting: 0,
-    durable: true,
-    alerts: [],
-  };
+  view = BLANK;
   private readonly courier: Courier;
   /** The turn that follows a review. */
   private after?: Turn;
@@ -97,6 +98,12 @@ export class Sitting {
     this.show();
     clearTimeout(this.timer);
     if (this.watched) this.timer = setTimeout(this.refresh, this.view.hand.length ? 2_000 : 300);
+  }
+
+  /** Forget the screen, as the server has forgotten a preview. */
+  startOver(): void {
+    [this.kept, this.view] = [undefined, BLANK];
+    this.refresh();
   }
 
   close(): void {
