@@ -2,6 +2,7 @@
   import Palette from "@lucide/svelte/icons/palette";
   import ScanSearch from "@lucide/svelte/icons/scan-search";
   import Shapes from "@lucide/svelte/icons/shapes";
+  import Users from "@lucide/svelte/icons/users";
   import X from "@lucide/svelte/icons/x";
   import Action from "../components/Action.svelte";
   import Popover from "../components/Popover.svelte";
@@ -38,6 +39,7 @@
       {#if !explorer.isBlind}
         <Action name="similar" icon={ScanSearch} disabled={!explorer.targetCount} />
         <Action name="diverse" icon={Shapes} />
+        <Action name="campaign" icon={Users} />
       {/if}
       <Action name="none" icon={X} disabled={!pick && !explorer.focus.length} />
     </div>

@@ -1,4 +1,5 @@
 /** Everything that a button or a key can do, each once. */
+import { campaigns } from "../campaigns/setup/list.svelte";
 import type { Message } from "../lib/messages";
 import { box, moved, SPAN } from "../lib/outline";
 import { WHOLE } from "../lib/viewport";
@@ -41,6 +42,12 @@ function scrub(x: Explorer, step: number): void {
   x.layouts.seek((x.layouts.pinned ?? x.layouts.shown?.frame ?? 0) + step);
 }
 
+async function startCampaign(x: Explorer): Promise<void> {
+  await x.labels.settled();
+  campaigns.patches = { branch: x.branch.id, selection: x.describe(x.pick, true) };
+  await app.open({ step: "campaigns", page: "new" });
+}
+
 const EXPLORING = {
   clear: { keys: ["X", "Delete", "Backspace"], run: (x) => x.answer("clear") },
   untold: { keys: ["U"], run: (x) => x.answer("cannot-tell") },
@@ -81,6 +88,7 @@ const EXPLORING = {
   class: { keys: ["J"], run: opens("class") },
   branch: { keys: ["R"], run: opens("branch") },
   merge: { keys: ["M"], run: (x) => x.branch.parent_id && opens("merge")() },
+  campaign: { keys: ["Shift C"], run: startCampaign },
   export: { keys: ["E"], run: opens("export") },
 } satisfies Record<string, Action<Explorer>>;
 

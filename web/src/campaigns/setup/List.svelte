@@ -24,6 +24,11 @@
       {#each all.toReversed() as own (own.id)}
         <li>
           <button class="card" onclick={() => route.go({ campaign: own.id })}>
+            <img
+              alt=""
+              src="/api/campaigns/{own.id}/cover.jpg?v={own.revision}"
+              onerror={({ currentTarget }) => currentTarget.removeAttribute("src")}
+            />
             <span class="row">
               <b class="grow clip">{own.name}</b><StateBadge state={own.state} />
             </span>
@@ -60,12 +65,19 @@
     gap: 2px;
     align-items: stretch;
     width: 100%;
-    padding: 12px 0;
+    padding: 0 0 12px;
     overflow: hidden;
     border-color: var(--line);
     border-radius: 11px;
     background: var(--panel);
     text-align: left;
+  }
+  .card img {
+    width: 100%;
+    height: 170px;
+    margin-bottom: 8px;
+    background: var(--raised);
+    object-fit: cover;
   }
   .card > span {
     padding: 0 12px;

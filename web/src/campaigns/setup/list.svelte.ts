@@ -3,6 +3,8 @@ import { api, data, type Schema } from "../../lib/api";
 
 class CampaignList {
   all = $state.raw<Schema["Briefing"][]>();
+  /** The explorer's selection, on its way to the wizard. */
+  patches?: Schema["TasksForm"];
 
   /** One that is unchanged stays the same object, so that its pages do not start over. */
   async load(): Promise<void> {

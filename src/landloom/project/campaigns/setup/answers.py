@@ -69,7 +69,7 @@ def split(classes: Sequence[int], shares: Mapping[Use, float], seed: int | None)
 
 def _uses(form: AnswersForm, batch: Batch, golds: dict[int, list[int]]) -> list[Use]:
     if not form.use_column:
-        shares = form.use if isinstance(form.use, dict) else {form.use: 1}
+        shares: dict[Use, float] = form.use if isinstance(form.use, dict) else {form.use: 1}
         return split([gold[0] for gold in golds.values()], shares, form.seed)
     cells = batch.cells(form.use_column)
     uses = [cells[row].casefold() or "work" for row in golds]

@@ -28,7 +28,7 @@ from landloom.project.entries import Entries
 ENOUGH_GOLD = 16
 """The game's study gives someone's agreement with experts only above 15 checked images."""
 _FIELDS = ["name", "use", "lon", "lat", "picture", "gold", "suggestion", "outlined"]
-_ADDRESS = re.compile(r"https?://[a-zA-Z\d][a-zA-Z\d.-]*(:\d{1,5})?/[^\s\"'<>\\#]*", re.ASCII)
+_ADDRESS = re.compile(r"https?://(\{\w-\w\}\.)?[a-zA-Z\d][a-zA-Z\d.-]*(:\d{1,5})?/[^\s\"'<>\\#]*", re.ASCII)
 
 
 def _frame(rows: Sequence[Sequence[object]]) -> pd.DataFrame:

@@ -21,6 +21,8 @@ class SetupView:
     Attributes:
         counts: Its tasks, by their use.
         source: What they were read from.
+        columns: Those that came with them.
+        points: Whether some are points, which get a square plot.
         model: The column or map of their likely classes.
         problem: What keeps it from opening.
     """
@@ -30,6 +32,8 @@ class SetupView:
     plan: Plan
     counts: dict[Use, int]
     source: str
+    columns: list[str]
+    points: bool
     model: str | None
     notes: list[str]
     problem: str | None
@@ -42,12 +46,17 @@ def describe(project: Project, campaign: Campaign) -> SetupView:
     except LandloomError as error:
         notes, problem = [], str(error)
     counts, model = count_tasks(campaign), campaign.origin.get("model", {})
+    own = tables.tasks.c
+    points = select(own.id).filter_by(campaign_id=campaign.id, picture=None)
+    points = points.where(own.outline.is_(None))
     return SetupView(
         campaign.id,
         campaign.state,
         campaign.plan,
         {use: counts.get(use, 0) for use in get_args(Use)},
         campaign.origin.get("source", ""),
+        campaign.origin.get("columns", []),
+        bool(campaign.store.rows(points.limit(1))),
         model["map"][0] if "map" in model else model.get("column"),
         notes,
         problem,

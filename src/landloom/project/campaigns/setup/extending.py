@@ -36,7 +36,7 @@ def stored_batch(campaign: Campaign) -> tuple[Batch, list[Any]]:
     query = select(_tasks.id, _tasks.number, *(_tasks[name] for name in _STORED))
     rows = campaign.store.rows(query.filter_by(campaign_id=campaign.id).order_by(_tasks.number))
     stored = (dict(zip(_STORED, row[2:], strict=True)) for row in rows)
-    tasks = [NewTask(**own | {"extra": own["extra"] or {}}) for own in stored]
+    tasks = [NewTask(extra=own.pop("extra") or {}, **own) for own in stored]
     origin = campaign.origin
     batch = Batch("the tasks", origin.get("kind", "points"), tasks, [*origin.get("columns", [])])
     return batch, [row[:2] for row in rows]
@@ -93,8 +93,8 @@ def _check_change(campaign: Campaign, old: list[NewTask], tasks: list[NewTask]) 
 
 
 def _rewrite(campaign: Campaign, changed: list[tuple[int, NewTask, NewTask]]) -> None:
-    plain = [{"task": n, "extra": now.extra, "suggestion": now.suggestion} for n, _, now in changed]
-    turned = [
+    plain: list[dict[str, Any]] = [{"task": n, "extra": now.extra, "suggestion": now.suggestion} for n, _, now in changed]
+    turned: list[dict[str, Any]] = [
         {"task": n, "use": now.use, "gold": now.gold, "note": now.note, "code": now.gold[0]}
         | {"state": SETTLED, "wanted": 0}
         for n, was, now in changed

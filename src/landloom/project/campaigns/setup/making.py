@@ -112,7 +112,7 @@ def create_campaign(
             raise CampaignError("A campaign needs [tasks], with a 'file' or a 'dataset'.")
         batch = read_tasks(bench, form.tasks, form.model)
         plan = to_plan(_usual(bench, batch, coding, given), given)
-        origin = {"kind": batch.kind, "source": batch.name, "columns": batch.columns}
+        origin: Table = {"kind": batch.kind, "source": batch.name, "columns": batch.columns}
         origin |= batch.origin | coding.origin() | model_record(bench, form.model, plan)
         batch.tasks = with_likely_classes(bench, form.model, batch, coding)
         answering = Answering(bench, batch, coding, plan.seasons, form.model)
@@ -122,7 +122,8 @@ def create_campaign(
             origin["further"] = [[answering.further[0] + 1, answering.further[-1] + 1]]
         notes = Checks(project.imagery, plan, coding.legend, summary(batch.tasks)).run()
         bench.execution.reach("Storing the tasks", 0, 0)
-        bench.keep(own.picture for own in (*batch.tasks, *plan.materials.examples))
+        bench.keep(task.picture for task in batch.tasks)
+        bench.keep(example.picture for example in plan.materials.examples)
         campaign = campaigns.create(
             plan, coding.legend, batch.tasks, origin=origin, folder=bench.folder
         )

@@ -144,7 +144,7 @@ def read_photographs(bench: Bench, given: str, found: dict[str, Path]) -> Batch:
     """Make a task of each photograph."""
     batch, copies = list_photographs(given, found), copy_photographs(bench, list(found.values()))
     batch.tasks = [
-        NewTask(task.name, *place, picture=picture, extra=task.extra)
-        for task, (picture, place) in zip(batch.tasks, copies, strict=True)
+        NewTask(task.name, lon, lat, picture=picture, extra=task.extra)
+        for task, (picture, (lon, lat)) in zip(batch.tasks, copies, strict=True)
     ]
     return batch

@@ -144,7 +144,7 @@ def read_places(path: Path, layer: str | None, form: FileForm, notes: list[str])
     table, name = features.attributes, features.name
     if len(table) > MAX_TASKS:
         raise CampaignError(f"{name} has {len(table):,} rows, and the limit is {MAX_TASKS:,}.")
-    ids, records = _id_columns(table, form.id or (recipe and "id"), name), _records(table)
+    ids, records = _id_columns(table, form.id or ("id" if recipe else None), name), _records(table)
     names = _names(records, ids, list(table.index), name, features.unit)
     tasks = [
         NewTask(own, lon, lat, outline=outline, extra=extra)

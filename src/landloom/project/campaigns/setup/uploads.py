@@ -62,7 +62,8 @@ class Upload:
         limits: tuple[float, int] | None = None,
     ) -> None:
         self.folder, self._wanted = folder, wanted
-        self._most_bytes, self._most_files = limits or (MAX_UNPACKED, MAX_FILES)
+        limits = limits or (MAX_UNPACKED, MAX_FILES)
+        self._most_bytes, self._most_files = limits
         self._bytes = self._files = 0
         self._taken, self._skipped = dict[str, Path](), list[str]()
 
