@@ -33,7 +33,8 @@
   let chosen = $derived.by(() => {
     const named = (wanted: string) =>
       columns.find(({ name }) => name.toLowerCase() === wanted.toLowerCase())?.name ?? null;
-    return seasons.length ? seasons.map(named) : [named(found?.facts.answers ?? "class")];
+    const likely = from === "file" ? [found?.facts.answers ?? ""] : ["class", "label", "folder"];
+    return seasons.length ? seasons.map(named) : [likely.map(named).find(Boolean) ?? null];
   });
   const known = $derived(
     Math.min(...chosen.map((name) => columns.find((one) => one.name === name)?.filled ?? 0)),

@@ -16,12 +16,20 @@ export class Editor {
   /** The browser's own copies of uploaded examples, until they are saved. */
   previews: Record<string, string> = {};
   readonly params;
-  private edits = $derived(this.view ? changes(this.view.plan, $state.snapshot(this.plan)) : {});
-  isDirty = $derived(Object.keys(this.edits).length > 0);
-  isDraft = $derived(this.view?.state === "draft");
 
   constructor(readonly id: number) {
     this.params = { path: { campaign_id: id } };
+  }
+
+  // These are not derived, since that would end with the page that first made the editor.
+  private get edits() {
+    return this.view ? changes(this.view.plan, $state.snapshot(this.plan)) : {};
+  }
+  get isDirty() {
+    return Object.keys(this.edits).length > 0;
+  }
+  get isDraft() {
+    return this.view.state === "draft";
   }
 
   /** Show what the server holds, under any edits that are not saved yet. */
