@@ -10,10 +10,11 @@ import shapely
 import synthetic
 import test_imagery_app
 from accounts import log_in
+from affine import Affine
 from campaigning import CLASSES, Player
 from fastapi.testclient import TestClient
 from PIL import Image
-from pyproj import Geod
+from pyproj import Geod, Transformer
 from synthetic import write_raster
 from test_imagery_app import CLOUDY, DAYS, place
 from test_server import HERE
@@ -278,3 +279,21 @@ def test_missing_imagery_is_said_without_naming_files(empty, materials, dates, l
         assert looker.get(path).json() == {
             "detail": "This material cannot be read. Tell the organiser."
         }
+
+
+@pytest.mark.parametrize("lon", [179.9995, -179.9995])
+def test_a_plot_on_the_antimeridian_is_whole(empty, tmp_path, looking, lon):
+    x, y = Transformer.from_crs("EPSG:4326", "EPSG:32760", always_xy=True).transform(180, -17)
+    corner = Affine(10, 0, x - 1_000, 0, -10, y + 1_000)
+    purple = np.tile(np.array(PURPLE, "uint8").reshape(3, 1, 1), (1, 200, 200))
+    path = write_raster(tmp_path / "fiji.tif", purple, transform=corner, crs="EPSG:32760")
+    materials = {"imagery": empty.imagery.add([path]).id}
+    looker = looking(make(empty, NewTask("a", lon, -17), materials=materials))
+    assert looker.picture()[200, [50, -50]].ravel() == pytest.approx(PURPLE * 2, abs=8)
+    for side in (lon, -lon):
+        assert looker.picture(tile("true-colour", 0, side, -17))[128, 128, :3] == pytest.approx(
+            PURPLE, abs=8
+        )
+    assert looker.measure("length", [(lon, -17), (-lon, -17)])["value"] == pytest.approx(
+        106.5, abs=0.1
+    )

@@ -57,12 +57,17 @@
     failed = false;
     if (empty) return;
     const shown = untrack(() => pane);
+    let gone = false; // a tile may arrive after its task, or its date, has left the screen
     const layer = layerOf(sitting.sight, shown, camera, (came) => {
+      if (gone) return;
       if (came) sitting.see(shown.outlook?.name || shown.key, shown.captured);
-      else if (shown.outlook === outlook && shown.scene === scene) failed = true;
+      else failed = true;
     });
     map.addLayer(layer);
-    return () => map.removeLayer(layer)?.dispose();
+    return () => {
+      gone = true;
+      map.removeLayer(layer)?.dispose();
+    };
   });
 
   $effect(() => {

@@ -7,10 +7,11 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from typing import Literal
 
+from affine import Affine
 from PIL import Image
 
 from landloom.errors import ImageryError, LandloomError, NotFoundError
-from landloom.geodata.grid import Grid, overlap
+from landloom.geodata.grid import EQUATOR_RADIUS, LON_LAT, Grid, overlap
 from landloom.imagery.chips import FALSE, TRUE, combinations
 from landloom.imagery.display import Stretch
 from landloom.project.campaigns.materials import Material, Materials
@@ -21,6 +22,7 @@ from landloom.project.viewing import SeriesView
 Look = Literal["true-colour", "imagery", "false-colour", "infrared", "layer", "elevation"]
 """The main imagery is only called true colour if it has red, green and blue bands."""
 _MOST_TRIED, _PROBE, _CLEAR_ENOUGH = 16, 16, 0.97
+_PACIFIC = "+proj=webmerc +lon_0=180", math.pi * EQUATOR_RADIUS
 
 
 @contextmanager
@@ -49,17 +51,29 @@ class Source:
     bands: Sequence[str]
     name: str = ""
 
+    def placed(self, grid: Grid) -> Grid:
+        """Return a grid in degrees or Web Mercator as the source can be read on it.
+
+        Imagery that straddles the antimeridian has no bounds there, but has about longitude 180.
+        """
+        west, _, east, _ = self.view.series.grid.bounds(LON_LAT)
+        if west <= east:
+            return grid
+        crs, half = ("+proj=longlat +pm=180", 180.0) if grid.crs == LON_LAT else _PACIFIC
+        shift = Affine.translation(-math.copysign(half, grid.transform.c), 0)
+        return replace(grid, crs=f"{crs} +datum=WGS84", transform=shift @ grid.transform)
+
     def draw(self, scene: int, grid: Grid, stretch: Stretch | None = None) -> Image.Image:
         """Draw a scene. An aerial photograph keeps its own colours, which stretching would tint."""
         series = self.view.series
         is_photograph = series.scenes[0].dtype == "uint8" and len(series.bands) in (3, 4)
         if is_photograph and not series.product.sensor and len(set(self.bands)) > 1:
             stretch = Stretch([0] * 3, [255] * 3, 1)
-        return self.view.draw(scene, self.bands, grid, stretch)
+        return self.view.draw(scene, self.bands, self.placed(grid), stretch)
 
     def around(self, plot: Plot) -> Grid:
         """Return a coarse grid over a plot, of at least one of the source's pixels."""
-        return plot.grid(max(plot.side, self.view.pixel_metres), _PROBE)
+        return self.placed(plot.grid(max(plot.side, self.view.pixel_metres), _PROBE))
 
     def best_scene(self, around: Grid) -> tuple[int, float] | None:
         """Return the latest scene that is clear on a grid, or the clearest, and its clear share."""

@@ -21,7 +21,7 @@ def relief_of(source: Source, plot: Plot) -> tuple[float, float]:
     """Return the lowest and highest ground near a plot; the whole model's would look flat."""
     around = plot.grid(min(max(6 * plot.side, 100 * source.view.pixel_metres), 2 * plot.reach), 64)
     chosen = source.view.series.scenes[-1].select(source.bands[:1])
-    values, valid = replace(chosen, grid=around, sampling="overview").read()
+    values, valid = replace(chosen, grid=source.placed(around), sampling="overview").read()
     heights = values[0, valid] if valid.any() else np.zeros(1)
     low = math.floor(heights.min())
     return low, max(math.ceil(heights.max()), low + 1)
