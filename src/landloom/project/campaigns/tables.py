@@ -64,6 +64,7 @@ tasks = table(
     Column("confidence", Float),
     Index("ix_tasks_name", "campaign_id", "name", unique=True),
     Index("ix_tasks_use", "campaign_id", "use", "id"),
+    Index("ix_tasks_state", "campaign_id", "state"),
     _where("ix_tasks_open", "taken < wanted", "campaign_id", "id"),
 )
 

@@ -8,7 +8,7 @@ import math
 from collections import Counter
 from typing import Any
 
-from sqlalchemy import select
+from sqlalchemy import bindparam, select
 
 from landloom.project.campaigns import tables
 from landloom.project.campaigns.campaign import Campaign, Phase, chance
@@ -21,16 +21,23 @@ from landloom.project.campaigns.turns import Stage
 _tasks, _ratings = tables.tasks.c, tables.ratings.c
 
 
+def _of_task(name: str) -> Any:
+    """With a join, PostgreSQL would read all tasks for a few ratings."""
+    return select(_tasks[name]).where(_tasks.id == _ratings.task_id).scalar_subquery().label(name)
+
+
+_OWN = (
+    select(_ratings.task_id, _ratings.phase, _ratings.step, _ratings.choices, _ratings.ticket)
+    .add_columns(_of_task("gold"), _of_task("use"))
+    .where(_ratings.ticket.between(bindparam("first"), bindparam("last")))
+    .where(~_ratings.withdrawn, ~_ratings.again)
+)
+
+
 def own_ratings(campaign: Campaign, member: Member, after: int = 0) -> list[Any]:
     """Return a member's answers that count, past a ticket's number, with their tasks' gold."""
-    query = (
-        select(_ratings.task_id, _ratings.phase, _ratings.step, _ratings.choices, _ratings.ticket)
-        .add_columns(_tasks.gold, _tasks.use)
-        .join(tables.tasks)
-        .where(_ratings.ticket.between(member.ticket(after + 1), member.ticket(tables.TICKETS - 1)))
-        .where(~_ratings.withdrawn, ~_ratings.again)
-    )
-    return campaign.store.rows(query)
+    span = {"first": member.ticket(after + 1), "last": member.ticket(member.progress.dealt)}
+    return campaign.store.rows(_OWN, span)
 
 
 def cycle_of(campaign: Campaign, member: Member) -> Cycle | None:

@@ -111,5 +111,7 @@ if __name__ == "__main__":
     import signal
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the server
+    if sys.platform != "win32":
+        os.nice(10)  # answers come first
     Thread(target=_end_with_server, daemon=True).start()
     watch(Path(sys.argv[1]))

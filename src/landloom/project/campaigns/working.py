@@ -61,7 +61,8 @@ _RATED = (
     .join(tables.tasks)
     .where(_ratings.ticket == bindparam("ticket"))
 )
-_RATE, _COUNT = insert(tables.ratings), update(tables.tasks).filter_by(id=bindparam("task"))
+_RATE = insert(tables.ratings).inline()
+_COUNT = update(tables.tasks).filter_by(id=bindparam("task"))
 _UNDECIDED = select(_tasks.id).where(
     _tasks.campaign_id == bindparam("campaign"),
     or_(_tasks.state == NEEDS_RATINGS, _tasks.state == TIED),
@@ -279,6 +280,6 @@ def visiting(campaign: Campaign, person: Person, now: float | None = None) -> It
         if person.role != "organiser" and (not record or campaign.state == "draft"):
             raise NotFoundError("The project has no such campaign. It may have been removed.")
         member = Member.of(record) if record else enrol(campaign, person.id)
-        expire_leases(connection, now)
+        campaign.store.once(("expired", int(now)), lambda: expire_leases(connection, now))
         yield Visit(connection, campaign, member, now)
         connection.execute(_SAVE, {"member": member.id, "progress": vars(member.progress)})

@@ -44,13 +44,14 @@ def _briefing(campaign: Campaign) -> Briefing:
 async def _visit(
     request: Request, campaign_id: int, person: Person, act: Callable[[Visit], T]
 ) -> T:
-    state = request.app.state
+    project, clerk = request.app.state.project, request.app.state.clerk
 
     def work() -> T:
-        with visiting(state.project.campaigns.get(campaign_id), person) as visit:
+        campaign = project.store.once(campaign_id, lambda: project.campaigns.get(campaign_id))
+        with visiting(campaign, person) as visit:
             return act(visit)
 
-    return await asyncio.wrap_future(state.clerk.submit(work))
+    return await asyncio.wrap_future(clerk.submit(work))
 
 
 @router.post("/{campaign_id}/answers")

@@ -96,6 +96,7 @@ def upgrade() -> None:
         sqlite_where=sa.text("taken < wanted"),
         postgresql_where=sa.text("taken < wanted"),
     )
+    op.create_index("ix_tasks_state", "tasks", ["campaign_id", "state"], unique=False)
     op.create_index("ix_tasks_use", "tasks", ["campaign_id", "use", "id"], unique=False)
     op.create_table(
         "leases",
