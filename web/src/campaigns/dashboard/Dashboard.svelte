@@ -24,7 +24,9 @@
 
   const chosen = new Kept("panel", live.path.campaign_id);
   const panels = $derived(
-    (Object.keys(WANTS) as Panel[]).filter((own) => own !== "test" || live.outline?.uses.test),
+    (Object.keys(WANTS) as Panel[]).filter(
+      (own) => (own !== "test" && own !== "work") || live.outline?.uses[own],
+    ),
   );
   const panel = $derived(panels.find((own) => own === chosen.value) ?? "overview");
   const isDraft = $derived(briefing.state === "draft");

@@ -5,6 +5,7 @@
   import ZoomOut from "@lucide/svelte/icons/zoom-out";
   import ScaleLine from "ol/control/ScaleLine";
   import { buffer, containsXY, createEmpty, extendXY, isEmpty } from "ol/extent";
+  import { defaults } from "ol/interaction";
   import Layer from "ol/layer/Layer";
   import TileLayer from "ol/layer/Tile";
   import OpenLayersMap from "ol/Map";
@@ -96,6 +97,8 @@
       view,
       layers: [...base.map((source) => new TileLayer({ source, opacity: 0.6 })), scene, overlay],
       controls: onGround ? [new ScaleLine()] : [],
+      // On a phone the page scrolls past the map, until the map has been tapped.
+      interactions: defaults({ onFocusOnly: innerWidth <= 900 }),
     });
     map.on("click", ({ coordinate }) => select(nearest(coordinate, 18)));
     if (onGround && imagery !== null) showImagery(imagery).catch(notices.fail);

@@ -9,7 +9,10 @@ const clock = new Intl.DateTimeFormat(LOCALE, { timeStyle: "medium" });
 const dated = new Intl.DateTimeFormat(LOCALE, { dateStyle: "medium", timeStyle: "short" });
 const relative = new Intl.RelativeTimeFormat(LOCALE, { style: "short" });
 export const whole = new Intl.NumberFormat(LOCALE, { style: "percent" }).format;
-export const rough = new Intl.NumberFormat(LOCALE, { maximumSignificantDigits: 2 }).format;
+export const rough = new Intl.NumberFormat(LOCALE, {
+  maximumSignificantDigits: 2,
+  roundingMode: "ceil",
+}).format;
 
 export const moment = (time: number, now: number) =>
   (now - time < 43_200 ? clock : dated).format(1000 * time);
