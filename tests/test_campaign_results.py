@@ -290,3 +290,23 @@ def test_a_bad_export_is_refused_by_name(empty, tmp_path):
     assert list(tmp_path.glob("a*")) == []
     with pytest.raises(CampaignError, match="not the explorer's"):
         label_explorer(empty, campaign)
+
+
+@pytest.mark.parametrize("suffix", ["gpkg", "csv"])
+def test_a_sample_keeps_its_design_from_the_upload_to_assess(
+    empty, scene, labels, tmp_path, suffix
+):
+    chart, path = tmp_path / "map.tif", tmp_path / f"upload.{suffix}"
+    landloom.classify(scene, labels, chart)
+    landloom.sample(chart, tmp_path / "sample.gpkg", size=12, seed=1)
+    sample = geopandas.read_file(tmp_path / "sample.gpkg")
+    table = sample.assign(lon=sample.geometry.x, lat=sample.geometry.y).drop(columns="geometry")
+    table.to_csv(path, index=False) if suffix == "csv" else sample.to_file(path)
+    settings = {"name": "Check", "legend": str(chart), "tasks": {"file": str(path)}, **QUICK}
+    settings["materials"] = {"imagery": empty.imagery.add([scene]).id}
+    campaign = empty.campaigns.move(landloom.create_campaign(empty, settings).campaign, "open")
+    crowd(empty, campaign, lambda task: int(task.extra["map_code"]) if task.name != "1" else 2)
+    export_results(campaign, "reference", tmp_path / "reference.gpkg")
+    sample["reference"] = sample["map_class"].mask(sample["id"] == 1, "forest")
+    ours, direct = (landloom.assess(chart, own) for own in (tmp_path / "reference.gpkg", sample))
+    pd.testing.assert_frame_equal(ours.to_frame(), direct.to_frame())
