@@ -47,7 +47,7 @@ def upload(empty):
 
 
 def test_a_roster_gives_everyone_a_place_and_a_link_of_their_own(empty, upload):
-    sheet = {"Name": ["Ana", "@Bo"], "Education": ["School", None], "Mark": [1, 2]}
+    sheet = {"Name": ["Ana", "@Bo"], "Education": ["School.", None], "Mark": [1, 2]}
     pd.DataFrame(sheet).to_excel(book := io.BytesIO(), index=False)
     handout = upload("../4b.XLSX", book.getvalue())
     links = [slip["link"]["url"] for slip in handout["slips"]]

@@ -17,7 +17,11 @@ from landloom.server import create_app, site
 from landloom.server.site import Site
 
 HERE, PUBLIC = "http://127.0.0.1:8642", "https://labels.example.org"
-PROXIED = {"Host": "labels.example.org", "X-Forwarded-Proto": "https", "X-Forwarded-For": "8.8.4.4"}
+PROXIED = {
+    "Host": "labels.example.org",
+    "X-Forwarded-Proto": "https",
+    "X-Forwarded-For": "192.0.2.9",
+}
 ALONE, ROOM, PROXY = Site(), Site("0.0.0.0"), Site(public_url=PUBLIC)
 
 
@@ -31,7 +35,7 @@ def database():
     [
         (ALONE, "127.0.0.1", {"Host": "localhost:9000"}, 200),
         (ALONE, "10.0.0.7", {}, 403),
-        (ALONE, "127.0.0.1", {"X-Forwarded-For": "8.8.4.4"}, 403),
+        (ALONE, "127.0.0.1", {"X-Forwarded-For": "192.0.2.9"}, 403),
         (ALONE, "127.0.0.1", {"Host": "[bad"}, 403),
         (ROOM, "::ffff:127.0.0.1", {}, 200),
         (ROOM, "10.0.0.7", {"Host": "10.0.0.1:8642"}, 401),
@@ -70,8 +74,8 @@ def test_through_the_proxy_organisers_get_in_with_secure_cookies(empty):
 
 def test_only_the_proxys_own_word_on_an_address_counts():
     headers = {name.lower(): value for name, value in PROXIED.items()}
-    headers["x-forwarded-for"] = "127.0.0.1, 8.8.4.4"
-    assert PROXY.arrival("127.0.0.1", "http", headers) == ("tls", PUBLIC, "8.8.4.4")
+    headers["x-forwarded-for"] = "127.0.0.1, 192.0.2.9"
+    assert PROXY.arrival("127.0.0.1", "http", headers) == ("tls", PUBLIC, "192.0.2.9")
     both, direct = Site("0.0.0.0", PUBLIC), headers | {"host": "10.0.0.1"}
     assert both.arrival("10.0.0.7", "http", direct) == ("clear", "http://10.0.0.1", "10.0.0.7")
 

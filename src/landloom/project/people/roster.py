@@ -17,6 +17,7 @@ from landloom.geodata.tables import (
     read_table,
     write_table,
 )
+from landloom.legend import name_key
 from landloom.project.campaigns.campaign import Campaign
 from landloom.project.campaigns.tables import members
 from landloom.project.people.accounts import RESET_DAYS
@@ -82,7 +83,7 @@ def _is_header(cells: Collection[str]) -> bool:
 
 
 def _facts(cells: dict[str, str]) -> dict[str, str]:
-    facts = {fact: cell.casefold() for fact, cell in cells.items() if not is_missing(cell)}
+    facts = {fact: name_key(cell) for fact, cell in cells.items() if not is_missing(cell)}
     for fact, value in facts.items():
         if value not in BACKGROUND[fact]:
             raise AccountError(f"The {fact} '{cells[fact]}' is not {listing(BACKGROUND[fact])}.")
@@ -98,6 +99,8 @@ def _refuse(path: Path, problems: list[str]) -> None:
 def _pupils(path: Path, table: Table, names: list[str], facts: dict[str, str]) -> list[Pupil]:
     pupils, problems = dict[str, Pupil](), []
     for line, cells in zip(table.lines, table.rows, strict=True):
+        if cells[0] == "```":  # the end of a list that was copied from a chat
+            continue
         row = dict(zip(table.columns, cells, strict=True))
         try:
             if not (name := " ".join(row[column] for column in names).strip()):
@@ -108,7 +111,7 @@ def _pupils(path: Path, table: Table, names: list[str], facts: dict[str, str]) -
                 raise AccountError(f"'{name}' is on line {first.line} too. Add an initial.")
         except AccountError as error:
             problems.append(f"Line {line}: {error}")
-    _refuse(path, problems)
+    _refuse(path, problems if pupils else problems or ["It has no names."])
     return list(pupils.values())
 
 

@@ -34,10 +34,11 @@
       .map(([fact, value]) => `${fact}: ${value}`)
       .join(" · ");
 
-  // The organiser watches people come in.
+  // The organiser watches people come in. A long list costs the server more, so is asked for less.
+  const wait = $derived(all.length > 300 ? 20_000 : 3000);
   $effect(() => {
     directory.load().catch(notices.fail);
-    const timer = setInterval(() => document.hidden || directory.load().catch(() => {}), 4000);
+    const timer = setInterval(() => document.hidden || directory.load().catch(() => {}), wait);
     return () => clearInterval(timer);
   });
 </script>
