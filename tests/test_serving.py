@@ -5,7 +5,6 @@ import subprocess
 import sys
 
 import pytest
-import requests
 from accounts import log_in
 from campaigning import make_campaign
 from fastapi import Response
@@ -129,24 +128,37 @@ def test_a_page_may_show_pictures_from_its_campaigns_layers_alone(empty):
 
 
 @pytest.mark.skipif(sys.platform == "darwin", reason="macOS has one loopback address")
-def test_serve_with_a_host_lets_volunteers_in_there_and_the_owner_here(empty, command):
+def test_with_a_host_volunteers_join_there_and_no_organisers_password_is_sent(
+    empty, command, browser
+):
     """127.0.0.2 stands for the machine's address on a network."""
     line = [sys.executable, "-m", "landloom", "serve", empty.folder, "--json", "--port=0"]
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+    sent = []
+
+    def send(name, password):
+        page.get_by_label("Nickname").fill(name)
+        page.get_by_label("Password", exact=True).fill(password)
+        page.keyboard.press("Enter")
+
     with subprocess.Popen([*line, "--host=127.0.0.2"], **pipes) as server:
         try:
-            told = json.loads(server.stdout.readline())
+            told, page = json.loads(server.stdout.readline()), browser.new_page()
+            page.on("request", lambda request: sent.append(request.post_data))
+            assert page.goto(told["url"]).status == 200
+            assert page.goto(f"{told['address']}/?key={empty.key()}").status == 403
+            page.goto(told["address"])
+            send("owner", "never to be sent")
+            assert "Organisers use" in page.get_by_role("alert").inner_text()
             link = json.loads(command("user", "invite", empty.folder, "--json").stdout)["link"]
-            address, token = link.split("/#join=")
-            assert address == told["address"]
-            with requests.Session() as client:
-                client.trust_env = False
-                assert client.get(told["url"]).status_code == 200
-                assert client.get(address, params={"key": empty.key()}).status_code == 403
-                body = {"token": token, "name": "Ana", "password": "a long secret"}
-                client.post(f"{address}/api/account/join", json=body)
-                caller = client.get(f"{address}/api/account").json()
+            assert link.startswith("http://127.0.0.2:")
+            page.goto(link)
+            page.get_by_text("You are invited").wait_for()
+            assert page.get_by_text("not encrypted").is_visible()
+            send("Ana", "a long secret")
+            page.get_by_role("button", name="Account and language").wait_for()
+            page.close()
         finally:
             server.terminate()
         assert "not encrypted" in server.stderr.read()
-    assert (caller["person"]["name"], caller["in_clear"]) == ("Ana", True)
+    assert ("never to be sent" in str(sent), "a long secret" in str(sent)) == (False, True)
