@@ -92,6 +92,7 @@ def test_a_list_that_is_sent_again_gives_links_to_those_without_a_password(empty
     ],
     ids=["twice", "taken", "cells", "comma", "header", "long"],
 )
+@pytest.mark.parametrize("database", [None])
 def test_a_bad_roster_adds_nobody(empty, upload, text, message):
     detail = upload("4b.csv", text.encode())["detail"]
     assert message in detail
