@@ -24,7 +24,9 @@ def visit(browser, tmp_path, scene):
 
         def open_page(**options):
             options = {"viewport": {"width": 1440, "height": 900}} | options
-            pages.append(browser_for(browser, server, project, project.people.get(OWNER), **options))
+            pages.append(
+                browser_for(browser, server, project, project.people.get(OWNER), **options)
+            )
             pages[-1].on("pageerror", lambda error: errors.append(error))
             return pages[-1], project
 
@@ -159,7 +161,10 @@ def test_a_selection_in_the_explorer_becomes_a_campaign_with_a_layer(visit, tmp_
         button(page, "Save").click()
     expect(page.get_by_label("Credit")).to_have_value("Ours")
     campaign = project.campaigns.find("Patches")
-    assert (campaign.plan.seasons, tasks_of(campaign)["outline"].notna().sum()) == (["wet", "dry"], 5)
+    assert (campaign.plan.seasons, tasks_of(campaign)["outline"].notna().sum()) == (
+        ["wet", "dry"],
+        5,
+    )
     button(page, "All campaigns").click()
     expect(page.locator(".card img")).to_have_js_property("complete", True)
     assert_accessible(page)
