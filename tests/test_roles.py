@@ -68,7 +68,7 @@ def campaign(project):
 
 class Walker:
     def __init__(self, project, client):
-        self.project, self.client = project, client
+        self.project, self.client, self.sessions = project, client, {}
         paths = client.app.openapi()["paths"]
         self.routes = [(method.upper(), path) for path in paths for method in paths[path]]
         self.spare = project.people.add("Simulated spare").id
@@ -79,7 +79,11 @@ class Walker:
         url = re.sub(r"\{(\w+)\}", lambda name: str(values.get(name[1], 1)), path)
         bodies = {"answers": {"ticket": ticket, "choices": [1]}, "measures": {"tool": "count"}}
         body = None if method == "GET" else bodies.get(path.rpartition("/")[2], {})
-        self.client.cookies = log_in(self.project, person) if person else {}
+        if person and person.id not in self.sessions:
+            self.sessions[person.id] = log_in(self.project, person)
+        self.client.cookies = self.sessions[person.id] if person else {}
+        if path.endswith("log-out"):
+            self.sessions.clear()
         return self.client.request(method, url, json=body)
 
 
@@ -101,7 +105,7 @@ def test_each_role_reaches_its_own_routes_and_no_other(project, campaign, walker
     for method, path in walker.routes:
         reply = walker.call(person, method, path, ticket)
         assert reply.status_code < 500, (method, path)
-        assert role == "organiser" or b"secret" not in reply.content or role == "expert", path
+        assert role in ("organiser", "expert") or b"secret" not in reply.content, path
         if reply.status_code not in (401, 403) and b"no such campaign" not in reply.content:
             reached.add((method, re.sub(r"\{\w+\}", "*", path)))
     assert len(walker.routes) > 110
