@@ -37,7 +37,9 @@ export function spansOf(pace: Schema["PaceFigures"], unit: Unit, now: number): S
   let at = -1;
   for (const [start, work, training] of counts) {
     while (spans[at + 1]?.start <= start) at++;
-    if (at >= 0) ((spans[at].work += work), (spans[at].training += training));
+    if (at < 0) continue;
+    spans[at].work += work;
+    spans[at].training += training;
   }
   return spans;
 }
