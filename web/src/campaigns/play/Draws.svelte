@@ -7,7 +7,6 @@
   import { LOCALE, number, t } from "../../lib/messages";
   import { me } from "../../state/me.svelte";
   import Player from "./Player.svelte";
-  import { weekName } from "./weeks";
 
   interface Props {
     id: number;
@@ -51,7 +50,7 @@
           <li class="row">
             <b class="number">{entry.number}</b>
             <span class="grow"><Player {...entry} /></span>
-            <span class="muted number">{weekName(entry.week)}</span>
+            <span class="muted number">{entry.week}</span>
           </li>
         {/each}
       </ol>
@@ -104,6 +103,9 @@
   form {
     margin: 8px 0;
     overflow-wrap: anywhere;
+  }
+  .method {
+    white-space: pre-wrap;
   }
   .hint {
     padding: 0 10px;

@@ -37,7 +37,7 @@
   const picture = $derived(pictures.get(top ?? 0));
   const open = $derived(!review && !busy);
   let given = $state.raw<{ ticket: number; call: Call }>();
-  let visibilityState = $state<DocumentVisibilityState>("visible");
+  let visibilityState = $state(document.visibilityState);
 
   // Only the time for which the picture could be seen counts.
   let watch = { ticket: 0, before: 0, since: 0 };
@@ -233,14 +233,20 @@
   }
   @media (orientation: landscape) and (max-height: 560px) {
     .game {
-      grid-template: "pile question" minmax(0, 1fr) "pile controls" auto / minmax(0, 380px) minmax(
+      grid-template: "pile question" minmax(0, 1fr) "pile controls" minmax(0, auto) / minmax(
           0,
           380px
-        );
+        ) minmax(0, 380px);
       gap: 4px 16px;
     }
     .question {
       overflow: hidden;
+    }
+    .controls {
+      overflow: auto;
+    }
+    .controls > :global(*) {
+      flex: none;
     }
     h2 {
       font-size: var(--large);

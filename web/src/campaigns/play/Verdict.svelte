@@ -75,6 +75,7 @@
     color: var(--accent);
   }
   .given {
+    display: inline-block;
     color: var(--muted);
   }
   .prose {

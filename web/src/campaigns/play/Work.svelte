@@ -18,7 +18,7 @@
   import { linkTo } from "./link";
   import News from "./News.svelte";
   import { Outbox } from "./outbox";
-  import { Sitting, type Ticket, type View } from "./sitting";
+  import { Sitting, type View } from "./sitting";
   import Verdict from "./Verdict.svelte";
 
   const { briefing: given }: { briefing: Schema["Briefing"] } = $props();
@@ -32,8 +32,7 @@
   let helping = $state(false);
   const { turn, hand, news, review } = $derived(view);
   // The desk may still ask for its task after the hand has run out.
-  let latest: Ticket;
-  const shown = $derived((latest = hand[0] ?? latest));
+  const shown = $derived(hand[0] ?? { ticket: 0, number: 0, suggestion: null });
   const stage = $derived(turn?.stage);
   const answering = $derived(!news && !view.shut && Boolean(hand.length || turn?.tickets.length));
   const canUndo = $derived(Boolean(view.last) && !view.busy && view.status !== "offline");

@@ -178,6 +178,8 @@ group("training", () => {
   test("each exam's mark is announced, also between two exams", async () => {
     server.state = { stage: "exam", total: 1 };
     const tab = await open();
+    expect(tab.view.news).toEqual({});
+    tab.goOn();
     server.state = { stage: "exam", step: 1, total: 1, marks: [0] };
     answer(tab);
     await wait();

@@ -204,6 +204,8 @@ export class Sitting {
       return missed ? this.endReview() : this.show();
     }
     if (this.released) [this.kept, this.released] = [undefined, false];
+    // Nobody starts an exam without being told its terms.
+    if (!old && turn.stage === "exam" && !turn.done) this.view = { ...this.view, news: {} };
     if (!old || samePhase(old, turn)) return this.show({ turn, shut: undefined });
     const mark = turn.marks.length > old.marks.length ? turn.marks.at(-1) : undefined;
     const trained = (isPhase(old.stage) && old.stage !== "work") || old.stage === "lesson";
