@@ -8,6 +8,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from itertools import islice, takewhile
+from threading import Lock
 from typing import Any, NamedTuple
 from weakref import WeakKeyDictionary
 from zoneinfo import ZoneInfo
@@ -165,6 +166,7 @@ class _Tally:
 
 # A campaign that has changed is another object, and so is read again.
 _tallies = WeakKeyDictionary[Campaign, _Tally]()
+_tallying = Lock()  # or all who ask at the same moment would each make one
 
 
 def week_end(plan: Plan, at: float) -> float:
@@ -176,9 +178,10 @@ def week_end(plan: Plan, at: float) -> float:
 def read_leaderboard(campaign: Campaign, reader: Person, now: float | None = None) -> Leaderboard:
     """Return a game's boards. The reader's own points are always up to date."""
     now, plan = time.time() if now is None else now, campaign.plan
-    tally = _tallies.get(campaign)
-    if not tally or not tally.at <= now < min(tally.at + FRESH, week_end(plan, tally.at)):
-        tally = _tallies[campaign] = _Tally(campaign, now)
+    with _tallying:
+        tally = _tallies.get(campaign)
+        if not tally or abs(now - tally.at) >= FRESH or plan.week_of(now) != plan.week_of(tally.at):
+            tally = _tallies[campaign] = _Tally(campaign, now)
     member = find_member(campaign, reader.id) if reader.role == "volunteer" else None
     own = _scores(reader.id, member.progress.points) if member and not member.excluded else {}
     return Leaderboard(
