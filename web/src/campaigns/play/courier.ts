@@ -106,7 +106,9 @@ export class Courier {
     this.stale = true; // the request may have arrived, or another tab may send the answer
     for (const errand of this.errands.splice(0)) errand.reject(error);
     if (this.closed && this.trouble === "logged-out") return;
-    this.timer = setTimeout(() => this.send(), backOff(this.failures++, FIRST_WAIT, LONGEST_WAIT));
+    // Only waiting in vain makes the next wait longer: each new answer is a try too.
+    const again = () => (this.failures++, this.send());
+    this.timer = setTimeout(again, backOff(this.failures, FIRST_WAIT, LONGEST_WAIT));
   }
 
   private async attempt<T>(request: () => Promise<T>): Promise<T | Refusal> {

@@ -53,6 +53,18 @@ group("the outbox", () => {
     expect(server.stored).toEqual([9]);
   });
 
+  test("quick answers during a short outage do not make the wait long", async () => {
+    const tab = await open();
+    server.line = "down";
+    for (let count = 0; count < 4; count++) {
+      answer(tab);
+      await wait();
+    }
+    server.line = "up";
+    await wait(1);
+    expect(server.stored).toHaveLength(4);
+  });
+
   test("an answer is not called saved until its receipt has come", async () => {
     const tab = await open();
     server.line = "deaf";
