@@ -5,6 +5,7 @@ python benchmarks/campaigns.py [sqlite] [postgresql] [--seconds 30]
 
 import argparse
 import asyncio
+import json
 import shutil
 import sys
 import time
@@ -15,8 +16,9 @@ import numpy as np
 from measure import HERE, WORK, heading, row
 from sqlalchemy import bindparam, update
 
-from landloom import Project
+from landloom import Project, open_image
 from landloom.crowd import Crowd, simulate_crowd
+from landloom.geodata.grid import LON_LAT
 from landloom.geodata.legends import read_legend
 from landloom.project.campaigns import tables
 from landloom.project.campaigns.campaign import NewTask
@@ -30,10 +32,13 @@ from browsing import Server
 from loading import Browser, Load
 from postgres import running_postgres
 
+IMAGERY = HERE.parent / "src/landloom/demo_data/imagery"
 PLAYERS, UNRATED, GOLD = 200, 40_000, 200
 SIZES = {"small": (276, 10_000, PLAYERS), "large": (165_439 - UNRATED, 4_547_038, 2_783)}
 """Rated tasks, ratings and people."""
-POLLED = ("dashboard",)
+DIGESTS = {"pace": "pace", "tasks": "tasks", "crowd": "crowd", "places": "map/places"}
+DIGESTS |= {"states": "map/states", "work-report": "reports/work.html"}
+PACES = {"300 a second": (300, False), "flat out": (0, False), "flat out, with pictures": (0, True)}
 
 
 def past_ratings(rated, count, people):
@@ -74,13 +79,14 @@ def build(folder, database, rated, count, people):
     """Return the cookies of the players, who are the most active people, and of the organiser."""
     shutil.rmtree(folder, ignore_errors=True)
     past, random = past_ratings(rated, count, people), np.random.default_rng(0)
-    places = random.uniform(-50, 50, (rated + UNRATED, 2)).tolist()
+    bounds = open_image(IMAGERY).grid.bounds(LON_LAT)
+    places = random.uniform(bounds[:2], bounds[2:], (rated + UNRATED, 2)).tolist()
     tasks = [NewTask(str(number), *place) for number, place in enumerate(places[GOLD:])]
     gold = [NewTask(f"gold {n}", *places[n], "gold", [int(n % 7 == 0)]) for n in range(GOLD)]
     with Project.create(folder, database=database) as project:
-        campaign = project.campaigns.create(
-            Plan(name="Load", kind="game"), read_legend("cropland"), tasks
-        )
+        materials = {"imagery": project.imagery.add([IMAGERY]).id}
+        plan = Plan(name="Load", kind="game", plot_metres=200, materials=materials)
+        campaign = project.campaigns.create(plan, read_legend("cropland"), tasks)
         project.campaigns.add_tasks(campaign, gold)
         campaign = project.campaigns.move(campaign, "open")
         with project.store.writing():
@@ -98,20 +104,28 @@ def build(folder, database, rated, count, people):
 
 
 async def watch(load, cookies, waits):
-    """Ask for all that an open dashboard does, as often."""
-    browser = Browser(load.port, cookies)
+    """Ask for all that the dashboard's tabs do together, and as often."""
+    browser, had = Browser(load.port, cookies), {}
+
+    async def get(path):
+        start = time.perf_counter()
+        status, body = await browser.request("GET", f"/api/campaigns/1/dashboard/{path}")
+        waits.append(time.perf_counter() - start)
+        load.refused += [(status, body)] * (status != 200)
+        return body
+
     while not load.stopped:
-        for path in POLLED:
-            start = time.perf_counter()
-            status, body = await browser.request("GET", f"/api/campaigns/1/{path}")
-            waits.append(time.perf_counter() - start)
-            load.refused += [(status, body)] * (status >= 400)
+        wants = "&".join(f"want={kind}" for kind in ("pace", "tasks", "crowd", "work-report"))
+        made = json.loads(await get(f"pulse?{wants}"))["made"]
+        for path in ["members", *(DIGESTS[name] for name in made if made[name] != had.get(name))]:
+            await get(path)
+        had = made
         await asyncio.sleep(3)
     browser.close()
 
 
-async def play(port, players, organiser, seconds, rate):
-    load, waits = Load(port, 1, len(players) / rate if rate else 0), []
+async def play(port, players, organiser, seconds, rate, pictures):
+    load, waits = Load(port, 1, len(players) / rate if rate else 0, pictures), []
     playing = asyncio.gather(
         watch(load, organiser, waits), *map(load.play, players, range(PLAYERS))
     )
@@ -122,7 +136,7 @@ async def play(port, players, organiser, seconds, rate):
     pace = len(taken) / (time.perf_counter() - start)
     _, *turns = await playing
     errors = len(load.refused) + load.dropped + sum(turn["stage"] != "work" for turn in turns)
-    return pace, *np.percentile(taken, [50, 95]), errors, max(waits) * 1_000
+    return pace, *np.percentile(taken, [50, 95]), errors, np.percentile(waits, 95) * 1_000
 
 
 def measure(kind, size, seconds):
@@ -135,8 +149,8 @@ def measure(kind, size, seconds):
         stack.callback(shutil.rmtree, folder)
         stack.callback((server := Server(folder)).kill)
         return {
-            pace: asyncio.run(play(server.port, players, organiser, seconds, rate))
-            for pace, rate in (("300 a second", 300), ("flat out", 0))
+            pace: asyncio.run(play(server.port, players, organiser, seconds, *how))
+            for pace, how in PACES.items()
         }
 
 
@@ -145,7 +159,13 @@ if __name__ == "__main__":
     parser.add_argument("databases", nargs="*", default=["sqlite", "postgresql"])
     parser.add_argument("--seconds", type=float, default=30)
     options = parser.parse_args()
-    columns = "Answers a second", "Median, ms", "95th percentile, ms", "Errors", "Dashboard, ms"
+    columns = (
+        "Answers a second",
+        "Median, ms",
+        "95th percentile, ms",
+        "Errors"
+    columns += ("Dashboard's 95th, ms",),
+    )
     heading("Answer and next task", "Database", "Pace", "Ratings stored", *columns)
     for kind in options.databases:
         small, large = (measure(kind, size, options.seconds) for size in SIZES)

@@ -33,6 +33,7 @@ class Browser:
             reader, writer = self._streams
             writer.write(
                 f"{method} {path} HTTP/1.1\r\nHost: 127.0.0.1:{self._port}\r\n"
+                "Accept-Encoding: gzip\r\n"
                 f"Cookie: {self._cookie}\r\nContent-Type: application/json\r\n"
                 f"Content-Length: {len(body)}\r\n\r\n{body}".encode()
             )
@@ -59,6 +60,7 @@ class Load:
     port: int
     campaign: int
     pause: float = 0  # the mean seconds from one of a person's answers to their next
+    pictures: bool = False
     stopped: bool = False
     acknowledged: dict = field(default_factory=dict)  # a ticket's choice and points
     seconds: list = field(default_factory=list)
@@ -90,6 +92,10 @@ class Load:
             ticket, choice = turn["tickets"][0]["ticket"], int(chance.random() < 0.15)
             answer = {"ticket": ticket, "choices": [choice], "seconds": chance.uniform(1, 4)}
             start = time.perf_counter()
+            if self.pictures:
+                path = f"/api/campaigns/{self.campaign}/sights/{ticket}/picture.jpg"
+                status, body = await browser.request("GET", path)
+                self.refused += [(status, body)] * (status != 200)
             receipt = await self._post(browser, "answers", answer)
             self.seconds.append(time.perf_counter() - start)
             self.acknowledged[ticket], turn = (choice, receipt["points"]), receipt["turn"]

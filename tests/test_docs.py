@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 import landloom
+from landloom.project.demonstration import demo_project
 
 DOCS = Path(__file__).parents[1] / "docs"
 EXAMPLES = {
@@ -21,7 +22,9 @@ EXAMPLES = {
 
 @pytest.fixture(scope="module")
 def demo(tmp_path_factory):
-    return landloom.demo(tmp_path_factory.mktemp("demo"))[0].path.parent
+    folder = landloom.demo(tmp_path_factory.mktemp("demo"))[0].path.parent
+    demo_project(folder)
+    return folder
 
 
 @pytest.mark.parametrize("page", EXAMPLES)

@@ -67,6 +67,7 @@ def sensor_named(name: str) -> str:
     raise OptionError(f"There is no sensor '{name}'. There are {listing(SENSORS)}, and landsat-8.")
 
 
+@lru_cache(4_096)
 def common_name(band: str, sensor: str | None) -> str:
     """Return a band's common name or, if it has none, its `band_key`."""
     key = re.sub(r"^s[rt]_(?=b\d)|(?<=red)[ _-](?=edge)|(?<=edge)[ _-]", "", band_key(band))

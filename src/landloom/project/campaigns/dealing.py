@@ -45,7 +45,7 @@ _EARLIER = (
     select(_tasks.id, _tasks.suggestion)
     .join(tables.ratings)
     .where(_ratings.ticket == bindparam("ticket"), _ratings.phase == "work")
-    .where(_tasks.use != "practice", ~_ratings.withdrawn)
+    .where(_tasks.ruling.is_(None), ~_ratings.withdrawn)  # a ruling has been told to them
 )
 _TAKE = (
     update(tables.tasks)

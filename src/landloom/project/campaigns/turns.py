@@ -22,6 +22,8 @@ class Measure(Settings):
     value: float | None = None
     unit: Annotated[str, Field(max_length=20)] = ""
     points: Annotated[list[Point], Field(max_length=2_000)] = []
+    view: Line = ""
+    captured: Line = ""
 
 
 class Seen(Settings):

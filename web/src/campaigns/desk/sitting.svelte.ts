@@ -120,14 +120,14 @@ export class Sitting {
   }
 
   get record(): Pick<Answer, "seconds" | "seen" | "measures"> {
-    const made = this.marks.map(({ pane }, place) => ({
-      view: `measure ${place + 1}: ${pane.outlook?.name || pane.key}`.slice(0, 200),
-      captured: pane.captured,
-    }));
     return {
       seconds: Math.round(this.#before + performance.now() - this.#since) / 1000,
-      seen: [...[...this.#seen.values()].slice(made.length - MOST_SEEN), ...made],
-      measures: this.marks.map(({ tool, value, unit, points }) => ({ tool, value, unit, points })),
+      seen: [...this.#seen.values()].slice(-MOST_SEEN),
+      measures: this.marks.map(({ tool, value, unit, points, pane }) => ({
+        ...{ tool, value, unit, points },
+        view: pane.outlook?.name || pane.key,
+        captured: pane.captured,
+      })),
     };
   }
 }

@@ -71,6 +71,8 @@ def _best(sources: Sources, plot: Plot) -> tuple[Source, int] | None:
     """Return the sharpest source in which most of the plot is seen, or else the clearest."""
     seen = []
     offered = sources.all("true-colour", "layer")
+    if len(offered) == 1 and len(offered[0].view.series.scenes) == 1:
+        return offered[0], 0
     for source in sorted(offered, key=lambda own: own.view.pixel_metres):
         if found := source.best_scene(source.around(plot)):
             if found[1] >= _CLEAR_ENOUGH:
@@ -100,19 +102,20 @@ def _annotate(pen: ImageDraw.ImageDraw, metres: float, captured: str) -> None:
 
 def ground_picture(sources: Sources, plot: Plot) -> Image.Image:
     """Draw the best imagery around a plot, with its outline, scale, north and date."""
-    picture, metres = Image.new("RGB", (SIDE, SIDE), DARK), _frame_metres(plot, 0)
-    pen = ImageDraw.Draw(picture)
+    shown, metres, captured = Image.new("RGBA", (1, 1)), _frame_metres(plot, 0), ""
     with discreetly():
         if best := _best(sources, plot):
             source, scene = best
             metres = _frame_metres(plot, source.view.pixel_metres)
             # Enlarging from a few samples of each pixel softens its edges, and invents nothing.
             grid = plot.grid(metres, min(SIDE, math.ceil(3 * metres / source.view.pixel_metres)))
-            shown = source.draw(scene, grid).resize(picture.size)
-            picture.paste(shown, mask=shown)
-            _annotate(pen, metres, source.view.captured(scene))
-        else:
-            _write(pen, (SIDE / 2, SIDE / 2), "No imagery\nSin imagen\nPas d'image", "mm")
+            shown, captured = source.draw(scene, grid), source.view.captured(scene)
+    (picture := Image.new("RGB", shown.size, DARK)).paste(shown, mask=shown)
+    pen = ImageDraw.Draw(picture := picture.resize((SIDE, SIDE)))
+    if shown.getbbox():
+        _annotate(pen, metres, captured)
+    else:
+        _write(pen, (SIDE / 2, SIDE / 2), "No imagery\nSin imagen\nPas d'image", "mm")
     for ring in plot.rings:
         corners = (plot.metres_to(ring) / metres * (1, -1) + 0.5) * SIDE
         pen.line([*map(tuple, corners), tuple(corners[1])], RED, 4, "curve")
