@@ -163,8 +163,8 @@ if __name__ == "__main__":
         "Answers a second",
         "Median, ms",
         "95th percentile, ms",
-        "Errors"
-    columns += ("Dashboard's 95th, ms",),
+        "Errors",
+        "Dashboard's 95th, ms",
     )
     heading("Answer and next task", "Database", "Pace", "Ratings stored", *columns)
     for kind in options.databases:
