@@ -77,6 +77,8 @@ def test_a_sample_is_for_validation_and_keeps_its_design(ready):
         assert again[column].tolist() == drawn.attributes[column].tolist()
     with pytest.raises(LandloomError, match="blind"):
         make(ready, "sample.gpkg", name="Seeing", model={"column": "map_code"})
+    with pytest.raises(LandloomError, match="what the map says"):
+        extend_campaign(ready, campaign, {"answers": [{"column": "map_code"}]})
     with pytest.raises(LandloomError, match="only from `landloom sample --extend`"):
         extend_campaign(ready, campaign, {"tasks": {"file": "points.csv"}})
     landloom.sample("map.tif", "more.gpkg", size=45, extend="sample.gpkg")
@@ -174,6 +176,8 @@ def test_photographs_get_answers_by_name_or_from_further_pictures(ready, tmp_pat
         "yes/IMG_4.jpg": ("practice", [1]),  # the same picture, so not a second task
         "No/x.jpg": ("practice", [0]),
     }
+    clear_answers(ready, ready.campaigns.find())
+    assert len(files_of(ready)) == 6
 
 
 def test_patches_of_a_scene_become_outlines_in_its_imagery(project):
@@ -233,6 +237,12 @@ def test_known_points_are_split_and_suggested_like_the_work(ready):
     player = Player(ready, move_campaign(ready, campaign, "open").campaign, "Ana")
     stages = [stage for stage, _, _ in player.play(25, lambda task: task.suggestion)]
     assert list(dict.fromkeys(stages)) == ["test", "practice", "exam", "work"]
+
+
+def test_a_rounded_copy_of_some_tasks_gives_those_their_answers(ready):
+    pd.read_csv("points.csv").round(5).iloc[[2, 7]].to_csv("copy.csv", index=False)
+    tasks = tasks_of(make(ready, answers=[{"file": "copy.csv"}]).campaign)
+    assert (len(tasks), tasks["gold"].dropna().to_dict()) == (30, {"3": [1], "8": [2]})
 
 
 def test_answers_are_rolled_up_to_the_level_or_to_the_target(ready, tmp_path):

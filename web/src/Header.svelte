@@ -58,7 +58,7 @@
       <Action name="fetch" icon={CloudDownload} text={t("action.fetch")} />
     </div>
   {/if}
-  <AccountMenu />
+  <div class={{ spare: app.step !== "campaigns" }}><AccountMenu /></div>
 </header>
 
 <style>
@@ -111,8 +111,16 @@
     nav :global(button.quiet) {
       padding: 0 5px;
     }
-    header > [role="status"] {
+    header > [role="status"].error {
       flex: 0 1 auto;
+    }
+    header :global(button) {
+      min-width: 32px;
+      padding: 0;
+    }
+    /* A phone has room for the account in the last step only. */
+    .spare {
+      display: none;
     }
     .labelled {
       gap: 4px;

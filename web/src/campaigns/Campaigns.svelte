@@ -63,6 +63,7 @@
           class="quiet"
           aria-current={tab === page ? "page" : undefined}
           onclick={() => route.go({ campaign: briefing.id, page: tab })}
+          {@attach (button) => void (tab === page && button.scrollIntoView({ block: "nearest" }))}
         >
           {t(`campaigns.page.${tab === "work" && isDraft ? "preview" : tab}`)}
         </button>
@@ -123,6 +124,9 @@
     nav {
       order: 1;
       width: 100%;
+    }
+    nav button {
+      padding: 0 6px;
     }
     .title {
       flex: 1;

@@ -15,7 +15,7 @@ from landloom.geodata.windows import Execution
 from landloom.legend import LandClass
 from landloom.project.campaigns.campaign import State
 from landloom.project.campaigns.setup import extending, inspecting, making
-from landloom.project.campaigns.setup.describing import SetupView, describe, first_task
+from landloom.project.campaigns.setup.describing import SetupView, cover_task, describe
 from landloom.project.campaigns.setup.forms import Additions, Contents, TasksForm
 from landloom.project.campaigns.setup.inspecting import ColumnFacts, Inspection
 from landloom.project.campaigns.setup.uploads import receiving
@@ -152,4 +152,4 @@ def remove_campaign(campaign: TheCampaign, project: TheProject) -> None:
 @router.get("/{campaign_id}/cover.jpg", response_class=RedirectResponse)
 def read_cover(campaign: TheCampaign) -> str:
     """The picture of one of its tasks."""
-    return f"sights/{first_task(campaign)}/picture.jpg?v={campaign.revision}"
+    return f"sights/{cover_task(campaign)}/picture.jpg?v={campaign.revision}"

@@ -33,7 +33,8 @@
   let chosen = $derived.by(() => {
     const named = (wanted: string) =>
       columns.find(({ name }) => name.toLowerCase() === wanted.toLowerCase())?.name ?? null;
-    const likely = from === "file" ? [found?.facts.answers ?? ""] : ["class", "label", "folder"];
+    const likely =
+      from === "file" ? [found?.facts.answers ?? ""] : ["reference", "class", "folder"];
     return seasons.length ? seasons.map(named) : [likely.map(named).find(Boolean) ?? null];
   });
   const known = $derived(
@@ -47,6 +48,7 @@
     ),
   );
   const rest = $derived(known - uses.reduce((sum, use) => sum + counts[use], 0));
+  const isReady = $derived(rest >= 0 && rest < known);
 
   /** Gold gives way to the other uses. */
   function take(use: (typeof uses)[number], count: number) {
@@ -58,6 +60,13 @@
     const answers = { column: chosen as string[], note, use: { ...counts, work: rest } };
     const file = from === "file" ? found!.form : {};
     if (await editor.extend({ answers: [{ ...file, ...answers }] }, attempt)) ondone();
+  }
+
+  /** Enter adds these, and does not save the page's form. */
+  function onkeydown(event: KeyboardEvent) {
+    if (event.key !== "Enter") return;
+    event.preventDefault();
+    if (isReady) attempt.run(add);
   }
 </script>
 
@@ -102,6 +111,7 @@
         bind:value={() => counts[use], (count) => take(use, count ?? 0)}
         min={0}
         required={false}
+        {onkeydown}
       />
     {/each}
   {/if}
@@ -116,7 +126,7 @@
     <button
       type="button"
       class="primary"
-      disabled={rest < 0 || rest === known}
+      disabled={!isReady}
       aria-busy={attempt.busy}
       onclick={() => attempt.run(add)}
     >

@@ -38,14 +38,13 @@
       {disabled}
     />
   {/if}
-  {#if plan.kind === "game"}
-    <Pick
-      label={t("setup.timezone")}
-      bind:value={plan.timezone}
-      options={[...zones].map((zone) => [zone, zone])}
-      {disabled}
-    />
-  {:else}
+  <Pick
+    label={t(`setup.timezone.${plan.kind}`)}
+    bind:value={plan.timezone}
+    options={[...zones].map((zone) => [zone, zone])}
+    {disabled}
+  />
+  {#if plan.kind !== "game"}
     <div class="pair">
       <label class="field">
         {t("setup.seasons")}

@@ -173,6 +173,9 @@
 </Section>
 
 <style>
+  .pair[role="group"] {
+    align-items: center;
+  }
   summary span {
     margin-left: 8px;
   }

@@ -2,7 +2,7 @@
 
 import random
 from collections import defaultdict
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import PurePosixPath
 from typing import cast, get_args
@@ -19,7 +19,8 @@ from landloom.project.campaigns.setup.photographs import find_photographs, read_
 from landloom.project.campaigns.setup.places import read_places, read_sheet
 
 _USES: tuple[Use, ...] = get_args(Use)
-_MAX_NOTE = 2_000
+_OF_THE_MAP = ("mapclass", "mapcode", "stratum", "stclass")
+_MAX_NOTE, _METRE = 2_000, 1e-5
 
 
 def read_batch(bench: Bench, form: FileForm, *, sheets: bool = False) -> Batch:
@@ -33,9 +34,16 @@ def read_batch(bench: Bench, form: FileForm, *, sheets: bool = False) -> Batch:
     return sheet or read_places(path, layer, form, bench.notes)
 
 
-def identity(picture: str | None, lon: float | None, lat: float | None) -> Hashable:
-    """Return what two tasks share if they show the same: a picture, or a place to 10 cm."""
-    return picture or (round(lon or 0, 6), round(lat or 0, 6))
+def nearest(tasks: Sequence[NewTask], others: Sequence[NewTask]) -> list[int | None]:
+    """Return the position of the task within a metre of each other one; a table may be rounded."""
+    from scipy.spatial import KDTree
+
+    ground = [place for place, task in enumerate(tasks) if not task.picture]
+    if not (ground and others):
+        return [None] * len(others)
+    tree = KDTree([(tasks[place].lon, tasks[place].lat) for place in ground])
+    found = tree.query([(own.lon, own.lat) for own in others], distance_upper_bound=_METRE)[1]
+    return [ground[n] if n < len(ground) else None for n in found.tolist()]
 
 
 def usual_column(columns: Sequence[str]) -> str | None:
@@ -51,6 +59,8 @@ def _columns(form: AnswersForm, batch: Batch, seasons: Sequence[str]) -> list[st
         wanted = f"a 'column' for each of {listing(seasons)}" if seasons else "one 'column'"
         known = listing(batch.columns, 30) or "no columns"
         raise CampaignError(f"Give {wanted} of known answers in {batch.name}, which has {known}.")
+    if batch.kind == "sample" and (own := [c for c in columns if column_key(c) in _OF_THE_MAP]):
+        raise CampaignError(f"'{own[0]}' is what the map says, which is no known answer.")
     return columns
 
 
@@ -149,8 +159,10 @@ class Answering:
         # A table's coordinates are where photographs were taken, and no tasks of their own.
         if source.kind == "table" or (source.id and all(task.picture for task in tasks)):
             return self._by_name(source, known)
-        places = {identity(t.picture, t.lon, t.lat): place for place, t in enumerate(tasks)}
-        return [places.get(identity(t.picture, t.lon, t.lat)) for t in known.values()]
+        if source.kind == "photographs":
+            places = {task.picture: place for place, task in enumerate(tasks)}
+            return [places.get(task.picture) for task in known.values()]
+        return nearest(tasks, list(known.values()))
 
     def _append(self, source: Batch, new: list[NewTask]) -> None:
         tasks, model = self._batch.tasks, self._model

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 
 import numpy as np
 import pandas as pd
@@ -19,7 +19,6 @@ from landloom.project.campaigns import tables
 from landloom.project.campaigns.campaign import Campaign, NewTask
 from landloom.project.campaigns.materials import Layer, Materials
 from landloom.project.campaigns.plan import Plan
-from landloom.project.campaigns.setup.answers import identity
 from landloom.project.campaigns.setup.batches import quoted
 from landloom.project.campaigns.setup.forms import MAX_TASKS
 from landloom.project.campaigns.setup.settings import ENTRIES
@@ -28,7 +27,14 @@ from landloom.project.entries import Entries
 ENOUGH_GOLD = 16
 """The game's study gives someone's agreement with experts only above 15 checked images."""
 _FIELDS = ["name", "use", "lon", "lat", "picture", "gold", "suggestion", "outlined"]
-_ADDRESS = re.compile(r"https?://(\{\w-\w\}\.)?[a-zA-Z\d][a-zA-Z\d.-]*(:\d{1,5})?/[^\s\"'<>\\#]*", re.ASCII)
+_ADDRESS = re.compile(
+    r"https?://(\{\w-\w\}\.)?[a-zA-Z\d][a-zA-Z\d.-]*(:\d{1,5})?/[^\s\"'<>\\#]*", re.ASCII
+)
+
+
+def identity(picture: str | None, lon: float | None, lat: float | None) -> Hashable:
+    """Return what two tasks share if they show the same: a picture, or a place to 10 cm."""
+    return picture or (round(lon or 0, 6), round(lat or 0, 6))
 
 
 def _frame(rows: Sequence[Sequence[object]]) -> pd.DataFrame:

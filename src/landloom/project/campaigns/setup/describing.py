@@ -3,9 +3,10 @@
 from dataclasses import dataclass
 from typing import get_args
 
-from sqlalchemy import func, select
+import numpy as np
+from sqlalchemy import select
 
-from landloom.errors import LandloomError
+from landloom.errors import LandloomError, NotFoundError
 from landloom.project.campaigns import tables
 from landloom.project.campaigns.campaign import Campaign, State, Use
 from landloom.project.campaigns.dealing import count_tasks
@@ -63,7 +64,11 @@ def describe(project: Project, campaign: Campaign) -> SetupView:
     )
 
 
-def first_task(campaign: Campaign) -> int:
-    """Return the id of a task that may stand for a campaign."""
-    query = select(func.min(tables.tasks.c.id)).filter_by(campaign_id=campaign.id, use="work")
-    return int(campaign.store.rows(query)[0][0] or 0)
+def cover_task(campaign: Campaign) -> int:
+    """Return the id of a task to stand for a campaign: an early one, far from the edges."""
+    own = tables.tasks.c
+    query = select(own.id, own.lon, own.lat).filter_by(campaign_id=campaign.id, use="work")
+    if not (rows := campaign.store.rows(query.order_by(own.id).limit(20))):
+        raise NotFoundError("The campaign has no tasks.")
+    places = np.nan_to_num(np.array([row[1:] for row in rows], float))
+    return int(rows[np.abs(places - places.mean(axis=0)).sum(axis=1).argmin()].id)

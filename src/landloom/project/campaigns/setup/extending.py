@@ -1,6 +1,7 @@
 """Adding tasks and known answers to a campaign, and taking a draft's known answers back."""
 
 from dataclasses import fields, replace
+from pathlib import Path
 from typing import Any
 
 from sqlalchemy import bindparam, delete, false, or_, select, update
@@ -11,7 +12,7 @@ from landloom.geodata.windows import Execution
 from landloom.project.campaigns import tables
 from landloom.project.campaigns.campaign import Campaign, NewTask
 from landloom.project.campaigns.dealing import count_tasks
-from landloom.project.campaigns.setup.answers import Answering, identity
+from landloom.project.campaigns.setup.answers import Answering, nearest
 from landloom.project.campaigns.setup.batches import Batch, quoted
 from landloom.project.campaigns.setup.bench import Bench, working_on
 from landloom.project.campaigns.setup.checks import Checks, summary
@@ -51,15 +52,16 @@ def _model(campaign: Campaign) -> ModelForm | None:
 
 def _extend_sample(whole: Batch, new: Batch) -> list[NewTask]:
     """Give the old points their new weights, and return the new points."""
-    given = {(t.name, identity(None, t.lon, t.lat)): t for t in new.tasks if new.kind == "sample"}
+    given = {task.name: task for task in new.tasks if new.kind == "sample"}
+    found = dict(zip(given, nearest(whole.tasks, list(given.values())), strict=True))
     for place, task in enumerate(whole.tasks):
         if "design" in task.extra:
-            if not (again := given.pop((task.name, identity(None, task.lon, task.lat)), None)):
+            if found.get(task.name) != place:
                 raise CampaignError(
                     f"{new.name} lacks the point '{task.name}'. A probability sample takes more "
                     "points only from `landloom sample --extend`."
                 )
-            whole.tasks[place] = replace(task, extra=again.extra)
+            whole.tasks[place] = replace(task, extra=given.pop(task.name).extra)
     return list(given.values())
 
 
@@ -93,7 +95,9 @@ def _check_change(campaign: Campaign, old: list[NewTask], tasks: list[NewTask]) 
 
 
 def _rewrite(campaign: Campaign, changed: list[tuple[int, NewTask, NewTask]]) -> None:
-    plain: list[dict[str, Any]] = [{"task": n, "extra": now.extra, "suggestion": now.suggestion} for n, _, now in changed]
+    plain: list[dict[str, Any]] = [
+        {"task": n, "extra": now.extra, "suggestion": now.suggestion} for n, _, now in changed
+    ]
     turned: list[dict[str, Any]] = [
         {"task": n, "use": now.use, "gold": now.gold, "note": now.note, "code": now.gold[0]}
         | {"state": SETTLED, "wanted": 0}
@@ -162,7 +166,12 @@ def clear_answers(project: Project, campaign: Campaign) -> Campaign:
         project.campaigns.restart_preview(campaign)
         spans = [_tasks.number.between(*span) for span in campaign.origin.get("further", [])]
         own = _tasks.campaign_id == campaign.id
-        project.store.run(delete(tables.tasks).where(own, or_(false(), *spans)))
+        further = own & or_(false(), *spans)
+        pictures = {row[0] for row in project.store.rows(select(_tasks.picture).where(further))}
+        project.store.run(delete(tables.tasks).where(further))
         work = {"use": "work", "gold": None, "note": "", "code": None, "state": NEEDS_RATINGS}
         project.store.run(update(tables.tasks).where(own, _tasks.use != "work").values(work))
-        return project.campaigns.change(campaign, campaign.plan, further=[])
+        campaign = project.campaigns.change(campaign, campaign.plan, further=[])
+    for name in pictures - {None, *(own.picture for own in campaign.plan.materials.examples)}:
+        (campaign.folder / Path(name).name).unlink(missing_ok=True)
+    return campaign

@@ -185,4 +185,6 @@ def vet(path: Path, name: str) -> None:
     except _RefusedError as error:
         raise CampaignError(f"{name} is refused: it {error}.") from None
     except _DAMAGE as error:
-        raise CampaignError(f"{name} is damaged, or is not a {suffix} file.") from error
+        is_told = isinstance(error, json.JSONDecodeError | ElementTree.ParseError)
+        cause = f" ({error})" if is_told else ""
+        raise CampaignError(f"{name} is damaged, or is not a {suffix} file{cause}.") from error
