@@ -14,26 +14,32 @@ from landloom.project.store import OWNER
 PHONE = {"viewport": {"width": 390, "height": 844}, "has_touch": True}
 
 
-@pytest.fixture
-def visit(browser, tmp_path, scene):
-    """Open the app on a project with the scene's patches. No page may raise an error."""
-    legend, errors, pages = landloom.Legend.from_labels(synthetic.NAMES), [], []
-    with landloom.Project.create(tmp_path / "project", legend) as project:
+@pytest.fixture(scope="module")
+def served(tmp_path_factory):
+    """A project with the scene's patches, and its server."""
+    folder, values = tmp_path_factory.mktemp("setup"), synthetic.imagery(synthetic.truth())
+    scene = synthetic.write_raster(folder / "scene.tif", values, names=synthetic.BANDS, nodata=0)
+    legend = landloom.Legend.from_labels(synthetic.NAMES)
+    with landloom.Project.create(folder / "project", legend) as project:
         project.add(scene, size=10, encoder="mean")
-        server = Server(project.folder)
-
-        def open_page(**options):
-            options = {"viewport": {"width": 1440, "height": 900}} | options
-            pages.append(
-                browser_for(browser, server, project, project.people.get(OWNER), **options)
-            )
-            pages[-1].on("pageerror", lambda error: errors.append(error))
-            return pages[-1], project
-
-        yield open_page
-        for page in pages:
-            page.context.close()
+        yield (server := Server(project.folder)), project
         server.kill()
+
+
+@pytest.fixture
+def visit(browser, served):
+    """Open the app as the owner. No page may raise an error."""
+    errors, pages, project = [], [], served[1]
+
+    def open_page(**options):
+        options = {"viewport": {"width": 1440, "height": 900}} | options
+        pages.append(browser_for(browser, *served, project.people.get(OWNER), **options))
+        pages[-1].on("pageerror", lambda error: errors.append(error))
+        return pages[-1], project
+
+    yield open_page
+    for page in pages:
+        page.context.close()
     assert errors == []
 
 
@@ -83,7 +89,6 @@ def test_a_sample_becomes_a_campaign_with_training_by_keyboard(visit, tmp_path):
     expect(page.locator("[data-use=gold]")).to_have_text("18")
     button(page, "Try it").press("Enter")
     expect(page.get_by_text("Read through the classes")).to_be_visible()
-    button(page, "Start over").press("Enter")
     button(page, "Setup").press("Enter")
     button(page, "Open and invite").press("Enter")
     expect(button(page, "People")).to_have_attribute("aria-current", "page")
@@ -103,7 +108,7 @@ def test_a_sample_becomes_a_campaign_with_training_by_keyboard(visit, tmp_path):
     for _ in range(2):
         button(page, "Close the campaign").press("Enter")
     expect(page.locator("[data-state]").first).to_have_text("Closed")
-    assert project.campaigns.find().plan.training.released == 2
+    assert project.campaigns.get(campaign.id).plan.training.released == 2
 
 
 def test_photographs_become_a_game_on_a_phone(visit, tmp_path):
@@ -126,13 +131,13 @@ def test_photographs_become_a_game_on_a_phone(visit, tmp_path):
     expect(page.get_by_text("Saved.")).to_be_visible()
     assert_accessible(page)
     assert page.evaluate("document.documentElement.scrollWidth") == 390
-    campaign = project.campaigns.find()
+    campaign = project.campaigns.find("Fields")
     (example,) = campaign.plan.materials.examples
     assert (example.code, example.caption) == (1, "Rows")
     assert (campaign.folder / example.picture).is_file()
     for _ in range(2):
         button(page, "Delete").tap()
-    expect(page.get_by_text("Let others label with you")).to_be_visible()
+    expect(button(page, "New campaign")).to_be_visible()
     assert not campaign.folder.exists()
 
 
@@ -147,7 +152,17 @@ def test_a_selection_in_the_explorer_becomes_a_campaign_with_a_layer(visit, tmp_
     page.keyboard.press("Shift+C")
     expect(page.get_by_text("5 patches of")).to_be_visible()
     page.keyboard.type("Patches")
-    page.keyboard.press("Enter")
+    (tmp_path / "legend.csv").write_text("code,name\n1,Maize\n2,Pine\n3,Lake")
+    choose(page, "From a file", tmp_path / "legend.csv")
+    expect(page.get_by_role("list", name="Classes")).to_contain_text("Maize")
+    button(page, "Make the draft").click()
+    (tmp_path / "gauge.csv").write_text("date,mm\n2021-01-01,3\n2021-02-01,7")
+    choose(page, "Rain gauge", tmp_path / "gauge.csv")
+    expect(page.get_by_text("2 readings")).to_be_visible()
+    synthetic.write_raster(tmp_path / "map.tif", synthetic.truth())
+    page.get_by_label("The map's path").fill(str(tmp_path / "map.tif"))
+    button(page, "Read").click()
+    page.get_by_label("Show the class from").check()
     button(page, "Add a layer").click()
     page.get_by_label("Name of the layer").fill("Own tiles")
     page.get_by_label("From", exact=True).select_option(label="XYZ tiles")
@@ -155,6 +170,8 @@ def test_a_selection_in_the_explorer_becomes_a_campaign_with_a_layer(visit, tmp_
     page.get_by_label("Credit").fill("Ours")
     page.get_by_label("Seasons").first.fill("wet, dry")
     page.get_by_label("Question").focus()
+    page.get_by_label("Of the seasons' labels").select_option(label="The first in my own order")
+    button(page, "Move Lake up").click()
     button(page, "People").click()
     button(page, "Setup").click()
     with page.expect_event("load"):
@@ -165,6 +182,8 @@ def test_a_selection_in_the_explorer_becomes_a_campaign_with_a_layer(visit, tmp_
         ["wet", "dry"],
         5,
     )
+    assert (campaign.plan.priority, campaign.plan.suggestions) == ([1, 3, 2], True)
+    assert tasks_of(campaign)["suggestion"].notna().all()
     button(page, "All campaigns").click()
-    expect(page.locator(".card img")).to_have_js_property("complete", True)
+    expect(page.locator(".card img").first).not_to_have_js_property("naturalWidth", 0)
     assert_accessible(page)

@@ -1,9 +1,7 @@
 <!-- The organiser's step: the list of campaigns, or one of them with its pages. -->
 <script lang="ts">
   import ArrowLeft from "@lucide/svelte/icons/arrow-left";
-  import RotateCcw from "@lucide/svelte/icons/rotate-ccw";
   import IconButton from "../components/IconButton.svelte";
-  import { api } from "../lib/api";
   import { t } from "../lib/messages";
   import { notices } from "../state/notices.svelte";
   import Dashboard from "./dashboard/Dashboard.svelte";
@@ -41,12 +39,6 @@
 
   // Another organiser, or the command line, may have changed something.
   $effect(() => void (route.place, campaigns.load().catch(notices.fail)));
-
-  let restarts = $state(0);
-  async function restart(campaign_id: number) {
-    await api.DELETE("/api/campaigns/{campaign_id}/preview", { params: { path: { campaign_id } } });
-    restarts++;
-  }
 </script>
 
 {#if briefing}
@@ -69,14 +61,9 @@
         </button>
       {/each}
     </nav>
-    {#if page === "work" && isDraft}
-      <button class="restart" onclick={() => restart(briefing.id).catch(notices.fail)}>
-        <RotateCcw size={14} />{t("campaigns.restart")}
-      </button>
-    {/if}
   </section>
   <div class="page">
-    {#key `${briefing.id} ${isDraft} ${restarts}`}<Shown {briefing} />{/key}
+    {#key `${briefing.id} ${isDraft}`}<Shown {briefing} />{/key}
   </div>
 {:else if route.place.page === "new"}
   <Wizard />
@@ -109,9 +96,6 @@
   nav button[aria-current] {
     box-shadow: inset 0 -2px var(--accent);
     color: var(--text);
-  }
-  .restart {
-    margin-left: auto;
   }
   .page {
     position: relative;

@@ -60,11 +60,12 @@ class Coding:
         if not self.is_game:
             return {"question": "What covers most of the plot?"}
         yes = self.legend[YES]
-        rule = _CROPLAND_RULE if self.legend == read_legend("cropland") else ""
+        if self.legend == read_legend("cropland"):
+            return {"question": "Is there cropland in the red box?", "rule": _CROPLAND_RULE}
         name = yes.name if yes.name[1:2].isupper() else yes.name[0].lower() + yes.name[1:]
         return {
-            "question": f"Is there {name} in the red box?",
-            "rule": rule or f"Any {name} at all means yes. {yes.description}".strip(),
+            "question": f"Do you see any {name} in the red box?",
+            "rule": f"Any at all means yes. {yes.description}".strip(),
         }
 
     def from_source(self, code: int) -> int | None:
