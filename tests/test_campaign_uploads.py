@@ -156,6 +156,8 @@ def test_no_upload_can_point_to_another_file(client, empty, tmp_path):
     inside = json.dumps(feature | {"properties": {"note": pointer}}).replace('\\"', "'")
     for files in ({"a.geojson": inside}, {"a.kml": kml(pointer + PLACEMARK, f"<!--{pointer}-->")}):
         assert inspect(client, files)["places"] == [[15.001, 45.15]]
+    for name in ("a.toml", "a.qml", "a.csv", "a.txt"):
+        assert inspect(client, {name: pointer}).keys() == {"detail"}
     for name in ("upload:..", "upload:../..", f"upload:{tmp_path}"):
         assert client.post(f"{API}/inspections", json={"file": name}).status_code == 404
 

@@ -17,6 +17,7 @@ from landloom.project.campaigns.setup.classes import Coding, with_likely_classes
 from landloom.project.campaigns.setup.forms import AnswersForm, FileForm, ModelForm
 from landloom.project.campaigns.setup.photographs import find_photographs, read_photographs
 from landloom.project.campaigns.setup.places import read_places, read_sheet
+from landloom.project.campaigns.setup.vetting import LEGENDS
 
 _USES: tuple[Use, ...] = get_args(Use)
 _OF_THE_MAP = ("mapclass", "mapcode", "stratum", "stclass")
@@ -30,6 +31,8 @@ def read_batch(bench: Bench, form: FileForm, *, sheets: bool = False) -> Batch:
     path, layer = bench.file(given, form.layer or None)
     if path.is_dir() and not any(path.glob("*.[sS][hH][pP]")) and path.suffix != ".gdb":
         raise CampaignError(f"{path} holds no photographs. For places, name the file itself.")
+    if path.suffix.lower() in LEGENDS:  # GDAL would go by their content, which is not vetted for it
+        raise CampaignError(f"{path.name} is a legend's kind of file, and holds no places.")
     sheet = read_sheet(path, layer, form) if sheets else None
     return sheet or read_places(path, layer, form, bench.notes)
 

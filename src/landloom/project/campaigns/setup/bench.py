@@ -55,10 +55,10 @@ class Bench:
         """Return one file, and its layer. Among an upload's several, `layer` names the file."""
         if not given.startswith(PREFIX):
             return self.path(given), layer
-        files = sorted(p for p in self.path(given).rglob("*") if p.suffix.lower() in DATA)
-        files = [
-            p for p in files if p.suffix.lower() != ".txt" and p.is_file()
-        ] or files  # a README
+        found = sorted(path for path in self.path(given).rglob("*") if path.is_file())
+        files = [path for path in found if path.suffix.lower() in DATA]
+        # A README or a style often comes with the places.
+        files = [path for path in files if path.suffix.lower() not in (".txt", ".qml")] or files
         if len(files) == 1:
             return files[0], layer
         if len(named := [path for path in files if layer in (path.name, path.stem)]) != 1:

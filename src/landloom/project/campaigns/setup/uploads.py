@@ -62,8 +62,8 @@ class Upload:
         limits: tuple[float, int] | None = None,
     ) -> None:
         self.folder, self._wanted = folder, wanted
-        limits = limits or (MAX_UNPACKED, MAX_FILES)
-        self._most_bytes, self._most_files = limits
+        self._most_bytes: float = limits[0] if limits else MAX_UNPACKED
+        self._most_files = limits[1] if limits else MAX_FILES
         self._bytes = self._files = 0
         self._taken, self._skipped = dict[str, Path](), list[str]()
 

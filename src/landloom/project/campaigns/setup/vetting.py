@@ -22,6 +22,7 @@ from landloom.geodata.tables import read_text
 
 MAX_DATA_BYTES, MAX_CELLS = 200 << 20, 30_000_000
 PHOTOGRAPH_FORMATS = ("JPEG", "PNG", "WEBP", "BMP", "GIF", "AVIF", "TIFF")
+LEGENDS = (".toml", ".qml")
 _CRS_NAME = re.compile(r"urn:ogc:def:crs:\w+:[\d.]*:\w+|(EPSG|OGC):\w+", re.IGNORECASE)
 _NAMES_A_FILE = re.compile(r"grids(?!=@null[ \"])|parameterfile|geoidmodel|init *=|file *=", re.I)
 _PLAIN_SQL = re.compile(
