@@ -7,6 +7,7 @@
 <script lang="ts">
   import ImageOff from "@lucide/svelte/icons/image-off";
   import { untrack } from "svelte";
+  import { on } from "svelte/events";
   import { prefersReducedMotion } from "svelte/motion";
   import { t } from "../../lib/messages";
   import Message from "./Message.svelte";
@@ -76,6 +77,10 @@
     if (call) oncall(call);
   }
 
+  /** Chromium takes a quick swipe for a fling, and the next tap for stopping it. */
+  const withoutFling = (card: HTMLElement) =>
+    on(card, "touchmove", (event) => drag && event.preventDefault(), { passive: false });
+
   function leave(card: HTMLElement) {
     const call = called();
     if (!call || prefersReducedMotion.current) return { duration: 0 };
@@ -101,6 +106,7 @@
   {onpointerup}
   onpointercancel={() => (drag = undefined)}
   out:leave
+  {@attach withoutFling}
 >
   {#if attempt}
     {#key attempt}
