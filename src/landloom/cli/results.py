@@ -1,6 +1,5 @@
 """The commands of `landloom campaign` that take results out."""
 
-from collections.abc import Callable
 from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated, Any
@@ -55,4 +54,20 @@ def label(folder: o.Folder, campaign: Name = None, as_json: o.Json = False) -> N
     report(asdict(done), [f"Labelled {counted(done.labelled, 'patch')} in the explorer."], as_json)
 
 
-COMMANDS: tuple[Callable[..., None], ...] = (export, label)
+def marks(
+    folder: o.Folder,
+    output: Annotated[Path, o.valued("MARKS.csv", "The file to write.", "--output", "-o")],
+    campaign: Name = None,
+    overwrite: o.Overwrite = False,
+    as_json: o.Json = False,
+) -> None:
+    """Write each person's marks in the tests, the exam and the tasks."""
+    from landloom.project.campaigns.dashboard.marks import write_marks
+
+    with landloom.Project(folder) as project:
+        count = write_marks(project.campaigns.find(campaign), output, overwrite=overwrite)
+    lines = [f"Exported the marks of {counted(count, 'person')}.", str(output)]
+    report({"marks": output, "people": count}, lines, as_json)
+
+
+COMMANDS = (export, marks, label)

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from typing import Any
+from weakref import WeakKeyDictionary
 
 import numpy as np
 import pandas as pd
@@ -40,6 +41,10 @@ class Verdicts:
     calibrated: bool
 
 
+latest = WeakKeyDictionary[Ledger, Verdicts]()
+"""What `settle` last found with each ledger that is still in use."""
+
+
 def _rule_in(found: pd.DataFrame, chances: Floats, ratings: Ratings, rulings: pd.Series) -> None:
     ruled = rulings.notna().to_numpy()
     choices = [choice for ruling in rulings[ruled] for choice in ruling]
@@ -55,6 +60,8 @@ def find_verdicts(ledger: Ledger) -> Verdicts:
     """Work out the consensus on all that has been answered. A person's first answer counts."""
     ratings, plan = ledger.read(), ledger.campaign.plan
     votes, rule, tasks = Votes(ratings, "first"), plan.stopping, ledger.tasks
+    if tasks.empty:  # a campaign that is only training
+        return Verdicts(tasks.assign(**dict.fromkeys(_STORED)), pd.DataFrame(), False)
     if len(votes.rows):
         beliefs = believe(votes, refined_gold(ratings, votes))
         chances, calibrated = beliefs.probabilities, beliefs.calibrated
@@ -95,7 +102,7 @@ def settle(campaign: Campaign, ledger: Ledger | None = None) -> Verdicts:
     """
     ledger = ledger or Ledger(campaign)
     ledger.campaign = campaign
-    verdicts = find_verdicts(ledger)
+    verdicts = latest[ledger] = find_verdicts(ledger)
     changed = _changes(campaign, verdicts.tasks)
     for statement, own in (
         (_SAVE, changed["ruling"].isna()),

@@ -54,6 +54,10 @@ class _Pace:
     def __init__(self) -> None:
         self._done: dict[object, tuple[object, float]] = {}
 
+    def mark(self, key: object) -> object:
+        """Return that of the input when some work was last done."""
+        return self._done[key][0]
+
     def run(self, key: object, mark: object, work: Callable[[], object]) -> None:
         last, due = self._done.get(key, (None, 0))
         if mark == last or (start := time.monotonic()) < due:
@@ -98,7 +102,8 @@ def watch(folder: Path) -> None:
             mark, ledger = _mark(campaign), ledgers.setdefault(campaign.id, Ledger(campaign))
             pace.run((campaign.id, "consensus"), mark, partial(settle, campaign, ledger))
             for kind in wanted_digests(campaign):
-                pace.run((campaign.id, kind), mark, partial(make_digest, campaign, kind, ledger))
+                basis = pace.mark((campaign.id, "consensus")) if kind == "tasks" else mark
+                pace.run((campaign.id, kind), basis, partial(make_digest, campaign, kind, ledger))
         time.sleep(_TICK)
 
 

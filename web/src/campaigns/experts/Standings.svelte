@@ -20,7 +20,7 @@
       .map((name) => ({ name, tasks: summary.tasks[name] ?? 0 }))
       .filter(({ tasks }) => tasks),
   );
-  const total = $derived(parts.reduce((sum, { tasks }) => sum + tasks, 0));
+  const total = $derived(parts.reduce((sum, { tasks }) => sum + tasks, -(summary.tasks.gold ?? 0)));
   const unsettled = $derived((summary.tasks.doubtful ?? 0) + (summary.tasks.open ?? 0));
 </script>
 

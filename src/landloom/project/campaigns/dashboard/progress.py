@@ -10,7 +10,7 @@ from landloom.crowd.rules import NEEDS_EXPERT, SETTLED, TIED, StoppingRule
 from landloom.project.campaigns.dashboard.figures import ClassFigures, Standing, TaskFigures
 from landloom.project.campaigns.dealing import count_tasks
 from landloom.project.campaigns.ledger import Ledger
-from landloom.project.campaigns.settling import find_verdicts
+from landloom.project.campaigns.settling import find_verdicts, latest
 
 STANDINGS: tuple[Standing, ...] = get_args(Standing)
 NOWHERE = -(2**31)
@@ -68,7 +68,7 @@ def task_figures(ledger: Ledger) -> tuple[TaskFigures, bytes, bytes]:
     campaign = ledger.campaign
     if not {"work", "gold"} & {*count_tasks(campaign)}:
         return TaskFigures(dict.fromkeys(STANDINGS, 0), [], 0, [0] * _BINS, False, 0, 0), b"", b""
-    verdicts = find_verdicts(ledger)
+    verdicts = latest.get(ledger) or find_verdicts(ledger)
     tasks, standings = verdicts.tasks, _standings(verdicts.tasks)
     is_done, is_open = standings.isin(["settled", "ruled"]), standings.isin(STANDINGS[:3])
     of_crowd = ~standings.isin(["ruled", "gold"])

@@ -49,7 +49,7 @@ class Queue:
     settled: int
 
 
-def _doubtful() -> ColumnElement[bool]:
+def doubtful() -> ColumnElement[bool]:
     """A tie is still the crowd's while someone holds the task, or is yet to be given it."""
     held = select(tables.leases.c.task_id).where(tables.leases.c.holds)
     tied = (_tasks.state == TIED) & (_tasks.taken >= _tasks.wanted) & _tasks.id.not_in(held)
@@ -65,7 +65,7 @@ def without_case(campaign: Campaign) -> Select[Any]:
 def _left(campaign: Campaign) -> Select[Any]:
     """Select those of them that the crowd will not settle."""
     stopped = campaign.state in ("paused", "closed")
-    return without_case(campaign).where(_tasks.state != SETTLED if stopped else _doubtful())
+    return without_case(campaign).where(_tasks.state != SETTLED if stopped else doubtful())
 
 
 def answered_by(person: Person) -> ColumnElement[bool]:
@@ -115,7 +115,7 @@ def _candidates(campaign: Campaign, person: Person, claimed: list[int]) -> list[
         return [row[0] for row in campaign.store.rows(query)]
 
     stored = _open(campaign, person)
-    fresh = sorted(first(stored) + first(without_case(campaign).where(_doubtful())))
+    fresh = sorted(first(stored) + first(without_case(campaign).where(doubtful())))
     rest = first(_left(campaign)) if campaign.state in ("paused", "closed") else []
     return first(stored.where(_cases.answers > 0)) + claimed + fresh + rest
 

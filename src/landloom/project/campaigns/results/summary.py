@@ -6,9 +6,10 @@ from typing import Literal
 
 from sqlalchemy import func, select
 
-from landloom.crowd.rules import NEEDS_EXPERT, SETTLED
+from landloom.crowd.rules import SETTLED
 from landloom.project.campaigns import tables
 from landloom.project.campaigns.campaign import Campaign
+from landloom.project.campaigns.experts.queue import doubtful
 from landloom.project.campaigns.experts.tables import cases
 
 Product = Literal["ratings", "labels", "training", "reference", "outlines", "experts"]
@@ -44,16 +45,16 @@ class ResultSummary:
 def summarise(campaign: Campaign) -> ResultSummary:
     """Count the work and gold tasks. One that experts dispute is not settled."""
     tasks = tables.tasks.c
-    keys = (tasks.use, tasks.state, tasks.code, cases.c.state)
+    keys = (tasks.use, tasks.state, tasks.code, cases.c.state, doubtful().label("doubtful"))
     query = select(*keys, func.count(), func.count(tasks.lon)).where(
         tasks.campaign_id == campaign.id
     )
     query = query.where(tasks.use.in_(["work", "gold"]) | tasks.ruling.is_not(None))
     found = campaign.store.rows(query.outerjoin_from(tables.tasks, cases).group_by(*keys))
     standings, classes = Counter[Standing](), Counter[int]()
-    for use, state, code, case, count, _ in found:
+    for use, state, code, case, is_doubtful, count, _ in found:
         standing: Standing = "gold" if use == "gold" else "expert" if case == "settled" else "crowd"
-        if case == "disputed" or state == NEEDS_EXPERT:
+        if case == "disputed" or is_doubtful:
             standing = "doubtful"
         elif state != SETTLED:
             standing = "open"
