@@ -6,6 +6,7 @@
   import { api, data, type Schema } from "../../lib/api";
   import { t } from "../../lib/messages";
   import { me } from "../../state/me.svelte";
+  import { notices } from "../../state/notices.svelte";
   import Alerts from "./Alerts.svelte";
   import Bar from "./Bar.svelte";
   import { isElsewhere } from "./focus";
@@ -54,6 +55,11 @@
     );
   });
 
+  async function startOver() {
+    await api.DELETE("/api/campaigns/{campaign_id}/preview", { params });
+    sitting.startOver();
+  }
+
   function onkeydown(event: KeyboardEvent) {
     if (isElsewhere(event) || event.repeat || event.altKey) return;
     const chord = event.ctrlKey || event.metaKey;
@@ -100,7 +106,12 @@
   data-ticket={answering ? hand[0]?.ticket : undefined}
 >
   {#if person.role === "organiser"}
-    <p class="banner">{t(briefing.state === "draft" ? "play.preview" : "play.forReal")}</p>
+    <p class="row banner">
+      {t(briefing.state === "draft" ? "play.preview" : "play.forReal")}
+      {#if briefing.state === "draft"}
+        <button onclick={() => startOver().catch(notices.fail)}>{t("play.startOver")}</button>
+      {/if}
+    </p>
   {/if}
   <Bar {view} {isGame}>
     {#if turn && !(isGame && answering)}
@@ -166,10 +177,12 @@
     overflow: hidden auto;
   }
   .banner {
-    padding: 5px 14px;
+    flex: none;
+    gap: 14px;
+    justify-content: center;
+    padding: 4px 14px;
     background: color-mix(in srgb, var(--caution) 14%, var(--canvas));
     color: var(--caution);
     font-size: var(--small);
-    text-align: center;
   }
 </style>

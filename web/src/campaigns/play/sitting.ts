@@ -100,6 +100,12 @@ export class Sitting {
     if (this.watched) this.timer = setTimeout(this.refresh, this.view.hand.length ? 2_000 : 300);
   }
 
+  /** Forget the screen, as the server has forgotten a preview. */
+  startOver(): void {
+    [this.kept, this.view] = [undefined, BLANK];
+    this.refresh();
+  }
+
   close(): void {
     this.watch(false);
     this.courier.close();
