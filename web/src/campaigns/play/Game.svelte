@@ -233,10 +233,9 @@
   }
   @media (orientation: landscape) and (max-height: 560px) {
     .game {
-      grid-template: "pile question" minmax(0, 1fr) "pile controls" minmax(0, auto) / minmax(
-          0,
-          380px
-        ) minmax(0, 380px);
+      grid-template:
+        "pile question" minmax(0, 1fr) "pile controls" minmax(0, auto) / minmax(0, 380px)
+        minmax(0, 380px);
       gap: 4px 16px;
     }
     .question {
