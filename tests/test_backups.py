@@ -1,21 +1,27 @@
 import json
 import threading
+import time
 import zipfile
 from contextlib import nullcontext
 
 import pytest
 import synthetic
+from accounts import log_in
 from campaigning import Player, make_campaign
+from fastapi.testclient import TestClient
 
 from landloom import Project
 from landloom.errors import NotFoundError, OptionError, OutputError, ProjectError
 from landloom.project import tables
 from landloom.project.backups import backup, restore
 from landloom.project.campaigns.tables import ratings, tasks
+from landloom.project.people.sessions import FRESH_SECONDS
+from landloom.server import create_app
 
 
 def contents(project):
-    every = [t for t in tables.metadata.sorted_tables if t.name not in ("restorations", "members")]
+    changed = ("restorations", "account_changes", "members")
+    every = [t for t in tables.metadata.sorted_tables if t.name not in changed]
     return {t.name: project.store.rows(t.select().order_by(*t.primary_key)) for t in every}
 
 
@@ -72,6 +78,20 @@ def test_an_open_project_is_put_back_and_later_tickets_fit_nothing(project, tmp_
         player.give(stale, 1)
     restore(done["replaced"], project.folder, overwrite=True)
     assert len(project.store.where(ratings)) == 8
+
+
+def test_a_running_server_goes_on_from_the_backup_and_logs_everyone_out(empty):
+    (player := Player(empty, make_campaign(empty, kind="game"), "Simulated")).play(2)
+    file, turn = backup(empty.folder), "/api/campaigns/1/turn"
+    player.play(3)
+    with TestClient(create_app(empty.folder), "http://127.0.0.1:8642") as client:
+        client.cookies = log_in(empty, player.person)
+        assert client.post(turn).json()["done"] == 5
+        restore(file, empty.folder, overwrite=True)
+        time.sleep(FRESH_SECONDS)
+        assert client.post(turn).status_code == 401
+        client.cookies = log_in(empty, player.person)
+        assert client.post(turn).json()["done"] == 2
 
 
 def test_what_is_no_backup_makes_nothing(empty, tmp_path):

@@ -24,7 +24,7 @@ from landloom.project.campaigns.experts.sending import send_checks, send_unsettl
 from landloom.project.campaigns.members import change_member
 from landloom.project.campaigns.plan import Cycle, Plan, Training
 from landloom.project.campaigns.results import ratings
-from landloom.project.campaigns.results.exporting import export_results, prepare_results
+from landloom.project.campaigns.results.exporting import export_campaign, prepare_results
 from landloom.project.campaigns.results.labels import label_table
 from landloom.project.campaigns.results.learning import label_explorer
 from landloom.project.campaigns.results.summary import summarise
@@ -82,14 +82,14 @@ def test_consensus_reads_the_ratings_back_to_the_same_labels(
     assert rows["repeat"].any()
     assert rows["time"].str.fullmatch(r"20\d\d-\d\d-\d\dT\d\d:\d\d:\d\d\.\d{3}Z").all()
     ours = label_table(campaign).set_index("task").sort_index()
-    brief = export_results(campaign, "ratings", "work.csv", phase="work")
+    brief = export_campaign(campaign, "ratings", "work.csv", phase="work")
     for line in (result["next"], brief.next):
         run(f"{line} --overwrite")
         theirs = pd.read_csv("consensus.csv").set_index("task").sort_index()
         for name in ("label", "state", "votes"):
             assert theirs[name].to_dict() == ours[name].to_dict()
         assert theirs["confidence"].tolist() == pytest.approx(ours["confidence"].tolist(), abs=2e-3)
-    export_results(campaign, "ratings", "test.csv", phase="test")
+    export_campaign(campaign, "ratings", "test.csv", phase="test")
     study = landloom.crowd.reading.read_ratings("test.csv", gold="test-gold.csv")
     assert len(study) == 4 * 2 * 3 * campaign.plan.labels
     assert (study.gold >= 0).all()
@@ -103,7 +103,7 @@ def test_ratings_keep_notes_and_the_uploads_columns_and_run_nothing(empty, tmp_p
     origin = {"columns": ["height", "date", "zone"]}
     campaign = opened(empty, tasks, origin=origin, suggestions=True)
     with pytest.raises(LabelError, match="no ratings"):
-        export_results(campaign, "ratings", tmp_path / "r.csv")
+        export_campaign(campaign, "ratings", tmp_path / "r.csv")
     assert list(tmp_path.glob("r*")) == []
     ana = Player(empty, campaign, "@Ana", education="school")
     ana.give(first := ana.do("turn").tickets[0].ticket, "cannot-tell")
@@ -128,7 +128,7 @@ def test_ratings_keep_notes_and_the_uploads_columns_and_run_nothing(empty, tmp_p
     assert {key: row[key] for key in wanted} == wanted
     assert json.loads(row["measures"])[1]["value"] == 2
     assert landloom.consensus(tmp_path / "ratings.csv").labels["task"].tolist() == ["=A1"]
-    export_results(campaign, "outlines", tmp_path / "drawn.gpkg")
+    export_campaign(campaign, "outlines", tmp_path / "drawn.gpkg")
     (drawn,) = geopandas.read_file(tmp_path / "drawn.gpkg").to_dict("records")
     assert (drawn["person"], drawn["class"]) == ("@Ana", "crop")
     assert drawn["geometry"].bounds == (10, 45, 10.001, 45.001)
@@ -146,7 +146,7 @@ def test_labels_say_who_decided_and_a_disputed_task_is_not_settled(empty, tmp_pa
     fay.answer(ids[2], 2, 2, comment="=Trees")
     crowd(empty, campaign)
     for name in ("labels.csv", "labels.gpkg"):
-        assert export_results(campaign, "labels", tmp_path / name).count == 9
+        assert export_campaign(campaign, "labels", tmp_path / name).count == 9
     table = pd.read_csv(tmp_path / "labels.csv", keep_default_na=False)
     assert table["decided_by"].tolist() == ["expert", "expert", "", *["crowd"] * 3, *["gold"] * 3]
     assert table["class"].tolist()[:4] == ["forest", "unclassifiable", "water", "crop"]
@@ -161,7 +161,7 @@ def test_labels_say_who_decided_and_a_disputed_task_is_not_settled(empty, tmp_pa
     )
     wanted = {"crowd": 3, "gold": 3, "expert": 1, "unclassifiable": 1, "doubtful": 1}
     assert summarise(campaign).tasks == wanted
-    export_results(campaign, "experts", tmp_path / "experts.csv")
+    export_campaign(campaign, "experts", tmp_path / "experts.csv")
     last = pd.read_csv(tmp_path / "experts.csv").iloc[-1]
     assert last[["person", "season", "class_name", "comment"]].tolist() == [
         "Fay",
@@ -176,7 +176,7 @@ def test_settled_labels_train_a_map_without_validation_places(empty, scene, tmp_
     tasks, path = scene_tasks(30), tmp_path / "training.gpkg"
     campaign = opened(empty, tasks, plot_metres=metres)
     with pytest.raises(LabelError, match="30 tasks as not settled"):
-        export_results(campaign, "training", path)
+        export_campaign(campaign, "training", path)
     crowd(empty, campaign, lambda task: "cannot-tell" if task.number == 1 else truth_of(task))
     # One point lies just inside a plot's edge, and another just outside.
     near = [
@@ -184,14 +184,14 @@ def test_settled_labels_train_a_map_without_validation_places(empty, scene, tmp_
         for task, share in zip(tasks[1:], (0.48, 0.52), strict=False)
     ]
     check = opened(empty, near, name="Check", validation=True)
-    result = export_results(campaign, "training", path)
+    result = export_campaign(campaign, "training", path)
     assert (result.count, len(result.notes)) == (28, 2)
     landloom.classify(scene, path, tmp_path / "map.tif")
     assert (synthetic.read_raster(tmp_path / "map.tif")[0] == synthetic.truth()).mean() > 0.98
     with pytest.raises(CampaignError, match="must not train"):
-        export_results(check, "training", tmp_path / "other.gpkg")
+        export_campaign(check, "training", tmp_path / "other.gpkg")
     with pytest.raises(CampaignError, match="not a validation campaign"):
-        export_results(campaign, "reference", tmp_path / "other.gpkg")
+        export_campaign(campaign, "reference", tmp_path / "other.gpkg")
 
 
 def test_every_point_of_a_sample_reaches_assess(empty, scene, labels, tmp_path):
@@ -219,7 +219,7 @@ def test_every_point_of_a_sample_reaches_assess(empty, scene, labels, tmp_path):
     rule(eva, fay, hard[0].id, truth_of(hard[0]))
     rule(eva, fay, hard[1].id, "cannot-tell")
     for name in ("reference.gpkg", "reference.csv"):
-        result = export_results(campaign, "reference", tmp_path / name)
+        result = export_campaign(campaign, "reference", tmp_path / name)
         assert result.summary == "30 points: 27 with a class, 1 unclassifiable and 2 not settled"
         found = run(result.next.replace("MAP.tif", str(chart)))
         assert found["overall_accuracy"]["estimate"] == 1
@@ -228,7 +228,7 @@ def test_every_point_of_a_sample_reaches_assess(empty, scene, labels, tmp_path):
             sum(own[key] for own in found["strata"]) for key in ("points", "unlabelled", "used")
         ] == [30, 3, 27]
         assert "2 of 30 points are not labelled yet" in " ".join(found["notes"])
-    export_results(campaign, "reference", tmp_path / "final.csv", final=True)
+    export_campaign(campaign, "reference", tmp_path / "final.csv", final=True)
     found = run(f"landloom assess {chart} --reference {tmp_path / 'final.csv'}")
     assert (found["provisional"], found["points"]) == (False, 27)
     written = geopandas.read_file(tmp_path / "reference.gpkg")
@@ -286,7 +286,7 @@ def test_a_bad_export_is_refused_by_name(empty, tmp_path):
         ("experts", "a.csv", {}, LabelError, "No expert"),
     ):
         with pytest.raises(error, match=message):
-            export_results(campaign, product, tmp_path / name, **options)
+            export_campaign(campaign, product, tmp_path / name, **options)
     assert list(tmp_path.glob("a*")) == []
     with pytest.raises(CampaignError, match="not the explorer's"):
         label_explorer(empty, campaign)
@@ -306,7 +306,7 @@ def test_a_sample_keeps_its_design_from_the_upload_to_assess(
     settings["materials"] = {"imagery": empty.imagery.add([scene]).id}
     campaign = empty.campaigns.move(landloom.create_campaign(empty, settings).campaign, "open")
     crowd(empty, campaign, lambda task: int(task.extra["map_code"]) if task.name != "1" else 2)
-    export_results(campaign, "reference", tmp_path / "reference.gpkg")
+    export_campaign(campaign, "reference", tmp_path / "reference.gpkg")
     sample["reference"] = sample["map_class"].mask(sample["id"] == 1, "forest")
     ours, direct = (landloom.assess(chart, own) for own in (tmp_path / "reference.gpkg", sample))
     pd.testing.assert_frame_equal(ours.to_frame(), direct.to_frame())

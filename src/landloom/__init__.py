@@ -23,6 +23,9 @@ if TYPE_CHECKING:
     from landloom.legend import Legend as Legend
     from landloom.manifold.vectors import read_vectors as read_vectors
     from landloom.project import Project as Project
+    from landloom.project.backups import backup as backup
+    from landloom.project.backups import restore as restore
+    from landloom.project.campaigns.results.exporting import export_campaign as export_campaign
     from landloom.project.campaigns.setup.making import create_campaign as create_campaign
     from landloom.workflows.assessing import assess as assess
     from landloom.workflows.classification import classify as classify
@@ -51,6 +54,9 @@ _HOMES = {
     "Project": "project",
     "areas": "workflows.measuring",
     "assess": "workflows.assessing",
+    "backup": "project.backups",
+    "restore": "project.backups",
+    "export_campaign": "project.campaigns.results.exporting",
     "classify": "workflows.classification",
     "consensus": "workflows.crowds",
     "create_campaign": "project.campaigns.setup.making",

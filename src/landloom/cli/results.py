@@ -34,13 +34,13 @@ def export(
     as_json: o.Json = False,
 ) -> None:
     """Write a campaign's ratings, its labels, or a validation sample's reference."""
-    from landloom.project.campaigns.results.exporting import export_results
+    from landloom.project.campaigns.results.exporting import export_campaign
 
     options: dict[str, Any] = {"phase": phase, "level": level, "final": final}
     options |= {"overwrite": overwrite, "execution": o.execution(None)}
     with landloom.Project(folder) as project:
         chosen = project.campaigns.find(campaign)
-        result = export_results(chosen, what, output, **options)
+        result = export_campaign(chosen, what, output, **options)
     lines = [f"Exported {result.summary}.", *map(str, result.paths)]
     report(asdict(result), lines + [f"Next: {result.next}"] * bool(result.next), as_json)
 

@@ -19,7 +19,7 @@ from pathlib import Path
 from typing import Any
 from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile
 
-from sqlalchemy import JSON, Connection, Table, Text, cast, select, tuple_
+from sqlalchemy import JSON, Connection, Table, Text, cast, delete, select, tuple_
 
 from landloom.errors import OptionError, OutputError, ProjectError, listing
 from landloom.geodata.outputs import Outputs
@@ -28,11 +28,14 @@ from landloom.project import tables
 from landloom.project.campaigns.members import skip_tickets
 from landloom.project.campaigns.tables import members
 from landloom.project.databases import ADDRESS, DATABASE, SQLite, is_project
+from landloom.project.people.sessions import Sessions
+from landloom.project.people.tables import invitations
 from landloom.project.project import FOLDERS, Project
 from landloom.project.store import Store, restorations
 
 _CHUNK = 70_000  # rows; more than there are classes, which may point to later ones
-_LEFT_BEHIND = ("restorations", "sessions")
+_OWN = ("restorations", "account_changes")  # counters that running servers watch
+_LEFT_BEHIND = ("sessions", "resets")  # they may have been ended since
 
 
 @dataclass(frozen=True)
@@ -45,7 +48,7 @@ class Restored:
 
 def _copy(source: Connection, target: Store) -> None:
     """Replace all that one database holds with another's, in one transaction."""
-    every = [table for table in tables.metadata.sorted_tables if table is not restorations]
+    every = [table for table in tables.metadata.sorted_tables if table.name not in _OWN]
     with target.writing() as connection:
         target.database.empty(connection, every)
         for table in (table for table in every if table.name not in _LEFT_BEHIND):
@@ -101,8 +104,10 @@ def backup(folder: StrPath, output: StrPath | None = None, *, overwrite: bool = 
         ):
             archive.write(_snapshot(project.store, Path(scratch)), DATABASE, ZIP_DEFLATED, 1)
             for file in (file for own in FOLDERS for file in (project.folder / own).rglob("*")):
-                with suppress(FileNotFoundError):  # removed meanwhile
-                    archive.write(file, file.relative_to(project.folder))
+                name = file.relative_to(project.folder)
+                if not any(part.startswith(".") for part in name.parts):  # as unfinished ones do
+                    with suppress(FileNotFoundError):  # removed meanwhile
+                        archive.write(file, name)
     return path
 
 
@@ -131,8 +136,9 @@ def _replace(project: Project, saved: Store) -> None:
         shutil.copytree(
             saved.folder / name, project.folder / name, copy_function=os.replace, dirs_exist_ok=True
         )
-    with saved.snapshot() as source, store.writing() as connection:
+    with saved.snapshot() as source, store.writing() as connection, Sessions(store).changing():
         _copy(source, store)
+        store.run(delete(invitations).where(invitations.c.role != "volunteer"))
         # Browsers may still hold answers from after the backup. None may fit a new ticket.
         store.database.skip_ids(connection, members, 1_000 + secrets.randbelow(9_000))
         skip_tickets(store, 1_000_000 + secrets.randbelow(9_000_000))

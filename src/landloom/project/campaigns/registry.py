@@ -1,5 +1,6 @@
 """A project's campaigns: making, finding, changing and removing them."""
 
+import json
 import secrets
 import shutil
 import time
@@ -8,13 +9,14 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from sqlalchemy import bindparam, delete, insert, select, update
+from sqlalchemy import bindparam, delete, func, select, update
 
 from landloom.crowd.rules import NEEDS_RATINGS, SETTLED
 from landloom.errors import CampaignError, NotFoundError, listing
 from landloom.legend import Legend, name_key
 from landloom.project.campaigns import tables
 from landloom.project.campaigns.campaign import FOLDER, Campaign, NewTask, State, chance
+from landloom.project.campaigns.dealing import count_tasks
 from landloom.project.campaigns.members import find_member
 from landloom.project.campaigns.plan import NO, YES, Plan
 from landloom.project.people.persons import Person
@@ -22,6 +24,7 @@ from landloom.project.store import Store
 
 _tasks = tables.tasks.c
 _REVISION = select(tables.campaigns.c.revision).filter_by(id=bindparam("id"))
+_FILLED = [own.name for own in _tasks if own.name not in ("id", "ruling", "confidence")]
 _MOVES = {"open": "draft paused closed", "paused": "open", "closed": "open paused", "draft": ""}
 
 
@@ -34,6 +37,24 @@ def _shuffled(tasks: Sequence[NewTask]) -> list[int]:
         key = tasks[place].use, kinds[place]
         arrivals[place] = clocks[key] = clocks[key] + chance.expovariate(1)
     return sorted(arrivals, key=arrivals.__getitem__)
+
+
+def _rows(tasks: Sequence[NewTask], plan: Plan) -> list[tuple[Any, ...]]:
+    """Return the columns `_FILLED` but the first, in the order of dealing."""
+
+    def text(value: object) -> str | None:
+        return json.dumps(value) if value else None
+
+    def row(place: int) -> tuple[Any, ...]:
+        task = tasks[place]
+        wanted, state = (plan.least, NEEDS_RATINGS) if task.use == "work" else (0, SETTLED)
+        return (
+            *(place + 1, task.name, task.use, task.lon, task.lat, text(task.outline), task.picture),
+            *(task.item_id, text(task.extra) or "{}", text(task.gold), task.note, task.suggestion),
+            *(wanted, 0, "{}", state, task.gold[0] if task.gold else None),
+        )
+
+    return [*map(row, _shuffled(tasks))]
 
 
 def _fixed(plan: Plan) -> dict[str, object]:
@@ -116,6 +137,7 @@ class Campaigns:
         folder: Path | None = None,
     ) -> Campaign:
         """Store a draft with its tasks, or nothing. `folder` comes from `new_folder`."""
+        rows = _rows(tasks, plan)  # while others can still write
         with self._store.writing():
             self._check(plan, legend, None)
             made = self._store.add(
@@ -128,24 +150,19 @@ class Campaigns:
                 revision=secrets.token_hex(4),
                 created=time.time(),
             )
-            self.add_tasks(self.get(made), tasks)
+            self._insert(made, rows)
         return self.get(made)
 
     def add_tasks(self, campaign: Campaign, tasks: Sequence[NewTask]) -> None:
         """Store more tasks, which are dealt after those that are there."""
+        self._insert(campaign.id, _rows(tasks, campaign.plan))
+
+    def _insert(self, campaign_id: int, rows: list[tuple[Any, ...]]) -> None:
         with self._store.writing() as connection:
-            last = select(_tasks.number).filter_by(campaign_id=campaign.id)
-            before = connection.scalar(last.order_by(_tasks.number.desc()).limit(1)) or 0
-            rows = []
-            for place in _shuffled(tasks):
-                task = tasks[place]
-                row = {key: value for key, value in vars(task).items() if key != "expected"}
-                row |= {"campaign_id": campaign.id, "number": before + place + 1, "tally": {}}
-                row |= {"wanted": campaign.plan.least * (task.use == "work"), "taken": 0}
-                row["state"] = NEEDS_RATINGS if task.use == "work" else SETTLED
-                rows.append(row | {"code": task.gold[0] if task.gold else None})
-            if rows:
-                connection.execute(insert(tables.tasks), rows)
+            last = select(func.max(_tasks.number)).filter_by(campaign_id=campaign_id)
+            before = connection.scalar(last) or 0
+            if rows := [(campaign_id, before + row[0], *row[1:]) for row in rows]:
+                self._store.add_many(tables.tasks, _FILLED, rows)
 
     def touch(self, campaign: Campaign, **values: Any) -> Campaign:
         """Give a campaign a new revision, which also has its consensus worked out again."""
@@ -159,11 +176,13 @@ class Campaigns:
             campaign = self.get(campaign.id)
             self._check(plan, campaign.legend, campaign.id)
             old, new = _fixed(campaign.plan), _fixed(plan)
-            fixed = ("kind", "seasons") if campaign.state == "draft" else old
+            fixed = ("kind",) if campaign.state == "draft" else old
             if changed := [key for key in fixed if old[key] != new[key]]:
                 raise CampaignError(
                     f"The {listing(changed)} cannot change now. Make another campaign instead."
                 )
+            if plan.labels != campaign.plan.labels and set(count_tasks(campaign)) - {"work"}:
+                raise CampaignError("Clear the known answers before changing how many seasons.")
             plain = plan.model_dump(mode="json")
             campaign = self.touch(campaign, plan=plain, origin=campaign.origin | origin)
             if campaign.state == "draft":

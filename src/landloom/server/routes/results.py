@@ -34,7 +34,7 @@ def read_results(campaign: TheCampaign) -> ResultSummary:
 
 
 @router.post("/exports")
-def export_results(form: ResultForm, campaign: TheCampaign, jobs: TheJobs) -> Job:
+def export_campaign(form: ResultForm, campaign: TheCampaign, jobs: TheJobs) -> Job:
     """Start an export. The job's outcome names the file to download."""
 
     def work(execution: Execution) -> Outcome:

@@ -167,7 +167,7 @@ def _check(product: str, path: Path, phase: str | None, level: int | None, final
             raise OptionError(f"--{option} is only for the export '{owner}'.")
 
 
-def export_results(
+def export_campaign(
     campaign: Campaign,
     product: str,
     output: StrPath,
@@ -214,7 +214,7 @@ def prepare_results(
     folder = new_download_folder(campaign.store.folder)
     name = "-".join(filter(None, (options.get("phase"), product)))
     name += f".{suffix}" if suffix else SUFFIXES[product][0]
-    result = export_results(campaign, product, folder / name, execution=execution, **options)
+    result = export_campaign(campaign, product, folder / name, execution=execution, **options)
     path = result.paths[0]
     if result.paths[1:]:
         path = folder / f"{safe_name(campaign.plan.name)}-{path.stem}.zip"

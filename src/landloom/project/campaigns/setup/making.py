@@ -10,7 +10,6 @@ from landloom.geodata.rasters import StrPath
 from landloom.geodata.windows import Execution
 from landloom.legend import name_key
 from landloom.project.campaigns.campaign import Campaign, State
-from landloom.project.campaigns.dealing import count_tasks
 from landloom.project.campaigns.plan import Plan
 from landloom.project.campaigns.setup.answers import Answering, read_batch
 from landloom.project.campaigns.setup.batches import Batch
@@ -138,16 +137,6 @@ def check_campaign(project: Project, campaign: Campaign, plan: Plan | None = Non
     return Checks(project.imagery, plan, campaign.legend, stored_summary(campaign)).run()
 
 
-def _with_seasons(project: Project, campaign: Campaign, plan: Plan) -> None:
-    """A draft's seasons may change, as long as its known answers still have a class for each."""
-    if campaign.state != "draft" or campaign.plan.kind == "game":
-        return
-    if plan.labels != campaign.plan.labels and set(count_tasks(campaign)) != {"work"}:
-        raise CampaignError("Clear the known answers before changing the number of seasons.")
-    kept = campaign.plan.model_copy(update={"seasons": plan.seasons})
-    project.campaigns.touch(campaign, plan=kept.model_dump(mode="json"))
-
-
 def change_campaign(project: Project, campaign: Campaign, settings: Written) -> Made:
     """Take the settings that are given, and keep the rest."""
     contents, rest, base = read_written(settings)
@@ -159,9 +148,7 @@ def change_campaign(project: Project, campaign: Campaign, settings: Written) -> 
         if contents:
             notes.append(f"A change leaves {listing(contents)} as they are.")
         bench.keep(example.picture for example in plan.materials.examples)
-        with project.store.writing():
-            _with_seasons(project, project.campaigns.get(campaign.id), plan)
-            return Made(project.campaigns.change(campaign, plan), bench.notes + notes)
+        return Made(project.campaigns.change(campaign, plan), bench.notes + notes)
 
 
 def move_campaign(project: Project, campaign: Campaign, state: State) -> Made:
