@@ -226,6 +226,10 @@ def test_the_bonus_comes_at_set_counts_and_never_for_few_tasks(empty, gold, skil
     receipts = [receipt for *_, receipt in player.play()]
     assert [r.bonus for r in receipts] == [0] * (BONUS_EVERY - 1) + [bonus]
     assert player.turn.points == player.turn.week_points == BONUS_EVERY + bonus
+    last = empty.store.where(tables.ratings)[-1].ticket
+    assert player.give(last, 1).bonus == bonus
+    with pytest.raises(StaleError):
+        player.do("undo", last)
 
 
 def test_a_week_ends_on_friday_at_midnight_where_the_campaign_is():

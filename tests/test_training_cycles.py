@@ -1,3 +1,4 @@
+import time
 from collections import Counter
 from itertools import groupby
 
@@ -110,11 +111,28 @@ def test_a_finished_exam_and_practice_cannot_be_undone(empty):
             player.do("undo", turn.tickets[0].ticket)
 
 
+def test_undoing_and_letting_tickets_lapse_neither_changes_nor_blocks_an_exam(empty):
+    campaign = course(empty, uses={"exam": 30}, pass_mark=1, exam_size=3)
+    player, shown = Player(empty, campaign, "Simulated"), set()
+    for hour in range(6):
+        player.now = time.time() + 3_600 * hour
+        tickets = [own.ticket for own in player.do("turn").tickets]
+        shown |= {task_of(campaign, ticket).id for ticket in tickets}
+        player.give(tickets[0], 1)
+        player.do("undo", tickets[0])
+    player.now += 3_600
+    assert len(shown | {task.id for _, task, _ in player.play(3)}) == 3
+    assert player.turn.marks == [1]
+
+
 def test_a_class_waits_for_the_next_cycle_to_be_released(empty):
     campaign = course(empty, cycles=CYCLES, released=1)
     player = Player(empty, campaign, "Simulated")
     assert (len(player.play()), player.turn.stage, player.turn.lesson) == (6, "held", None)
     assert player.do("read_lesson", 1).materials == []
+    empty.campaigns.move(campaign, "paused")
+    assert player.do("turn").lesson is None
+    empty.campaigns.move(campaign, "open")
     training = campaign.plan.training.model_copy(update={"released": 2})
     empty.campaigns.change(campaign, campaign.plan.model_copy(update={"training": training}))
     assert (len(player.play()), player.turn.stage) == (8, "held")

@@ -6,7 +6,7 @@ Statements are built once, since building one takes longer than running it.
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from sqlalchemy import Connection, bindparam, delete, exists, func, insert, select, update
+from sqlalchemy import Boolean, Connection, bindparam, delete, exists, func, insert, select, update
 
 from landloom.project.campaigns import tables
 from landloom.project.campaigns.campaign import Campaign, Use, chance
@@ -27,7 +27,8 @@ class Pick(NamedTuple):
 
 def _unrated(task: Any) -> Any:
     own = (_ratings.task_id == task, _ratings.member_id == bindparam("member"))
-    return ~exists().where(*own, _ratings.ticket > bindparam("since"))
+    stands = ~_ratings.withdrawn | bindparam("for_good", type_=Boolean)
+    return ~exists().where(*own, stands, _ratings.ticket > bindparam("since"))
 
 
 _ours = select(_tasks.id, _tasks.suggestion).where(_tasks.campaign_id == bindparam("campaign"))
@@ -99,6 +100,8 @@ class Dealer:
         self._connection, self._campaign, self._member = connection, campaign, member
         self._held = held
         self._keys = {"campaign": campaign.id, "member": member.id, "since": 0}
+        # An answer that was undone in the game has still shown what the crowd says.
+        self._keys["for_good"] = campaign.plan.kind == "game" and member.progress.phase == "work"
 
     def _find(self, query: Any, **values: Any) -> list[Any]:
         found = self._connection.execute(query, self._keys | values)

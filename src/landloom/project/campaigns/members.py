@@ -29,6 +29,7 @@ class Progress:
         cursor: The id up to which they have had the open tasks.
         points: In the game, by the week's first day, with the bonus.
         bonus: How many of those points are bonus.
+        last_bonus: By the ticket that brought it, in case that answer is sent again.
         paid: The ticket up to which the bonus has been worked out.
         sitting: When this one began.
         last: When they last answered.
@@ -47,6 +48,7 @@ class Progress:
     cursor: int = 0
     points: dict[str, int] = field(default_factory=dict)
     bonus: int = 0
+    last_bonus: dict[str, int] = field(default_factory=dict)
     paid: int = 0
     sitting: float = 0
     last: float = 0

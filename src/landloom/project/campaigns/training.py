@@ -4,6 +4,7 @@ Each step is a lesson, practice and then a test. After the last cycle, each step
 then an attempt at the exam, on points that the person has never seen.
 """
 
+import hashlib
 import math
 from collections import Counter
 from typing import Any
@@ -143,6 +144,11 @@ class Course:
 
         return sorted(points, key=wait)[:count]
 
+    def _place(self, point: Any) -> bytes:
+        """The order is fixed for a step, or letting tickets lapse would draw an easier exam."""
+        key = self._member.id, self._member.progress.step, point.id
+        return hashlib.sha256(repr(key).encode()).digest()
+
     def picks(self, count: int) -> list[Pick]:
         """Return up to so many points of the phase, in an order of the person's own."""
         phase = self._member.progress.phase
@@ -150,5 +156,5 @@ class Course:
             chosen = self._practice(count)
         else:
             points = self._dealer.unseen(phase or "test", lately=phase == "test")
-            chosen = chance.sample(points, min(count, len(points)))
+            chosen = sorted(points, key=self._place)[:count]
         return [Pick(point.id, point.suggestion) for point in chosen]

@@ -139,7 +139,9 @@ class Visit:
         self, stage: Stage, tickets: list[tuple[int, int | None]], course: Course | None = None
     ) -> Turn:
         plan, progress = self._plan, self._progress
-        cycle = None if stage == "held" else cycle_of(self._campaign, self._member)
+        cycle = (
+            cycle_of(self._campaign, self._member) if progress.phase or stage == "lesson" else None
+        )
         seated = self._now - progress.last < _BREAK
         return Turn(
             stage=stage,
@@ -186,11 +188,13 @@ class Visit:
         week, earned = self._plan.week_of(at), self._progress.points
         earned[week] = earned.get(week, 0) + points
 
+    @property
+    def _is_payday(self) -> bool:
+        return self._plan.kind == "game" and not self._progress.answered % BONUS_EVERY
+
     def _bonus(self) -> int:
         """Neither when it comes nor its size points to one task."""
         progress = self._progress
-        if self._plan.kind != "game" or progress.answered % BONUS_EVERY:
-            return 0
         held = [lease.ticket % tables.TICKETS for lease in self._hand()]
         last = min([progress.dealt, *(number - 1 for number in held)])
         marks = [
@@ -221,7 +225,8 @@ class Visit:
         if not (lease := self._own(_LEASED, answer.ticket)):
             if not (old := self._own(_RATED, answer.ticket)):
                 raise NotFoundError("This task was not given to you.")
-            return Receipt(self.turn(), old.points, 0, self._feedback(old, old.choices))
+            bonus = self._progress.last_bonus.get(str(old.ticket), 0)
+            return Receipt(self.turn(), old.points, bonus, self._feedback(old, old.choices))
         self._check(answer)
         choice, points, is_work = answer.choices[0], 0, lease.phase == "work"
         if is_work and self._plan.kind == "game":
@@ -240,7 +245,8 @@ class Visit:
             self._count(lease, choice, counts, (counts and lease.use == "work") - lease.holds)
             self._progress.answered += 1
         self._note_pace(answer.seconds)
-        bonus = self._bonus() if is_work else 0
+        if bonus := self._bonus() if is_work and self._is_payday else 0:
+            self._progress.last_bonus = {str(answer.ticket): bonus}
         return Receipt(self.turn(), points, bonus, self._feedback(lease, answer.choices))
 
     def undo(self, ticket: int) -> Turn:
@@ -252,7 +258,8 @@ class Visit:
         if old and old.withdrawn:
             return self.turn()
         recent = old and old.at == progress.last > self._now - _UNDO
-        ended = ticket <= self._member.ticket(max(progress.since, progress.paid))
+        ended = ticket <= self._member.ticket(progress.since)
+        ended |= progress.phase == "work" and self._is_payday
         if not recent or ended or old.phase == "practice" or self._halt():
             raise StaleError("This answer can no longer be undone.")
         kept = min(old.points, 0)
