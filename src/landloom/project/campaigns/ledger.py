@@ -14,7 +14,7 @@ from landloom.project.campaigns.campaign import Campaign
 from landloom.project.campaigns.members import Member, members_of
 
 _tasks, _ratings = tables.tasks.c, tables.ratings.c
-_CHUNK = 200_000
+_CHUNK = 50_000
 _KINDS = {"id": "i4", "task": "i4", "member": "i4", "step": "i1", "again": "?"}
 _KINDS |= {"time": "f8", "seconds": "f4", "confidence": "f4"}
 
@@ -72,7 +72,9 @@ class Ledger:
         works = _tasks.use.in_(["work", "gold"]) | _tasks.ruling.is_not(None)
         query = query.where(works if self._phase == "work" else _tasks.use == "test")
         rows = self.campaign.store.rows(query.order_by(_tasks.id))
-        table = pd.DataFrame(rows, columns=names).astype({"id": int, "lon": float, "lat": float})
+        table = pd.DataFrame(map(tuple, rows), columns=names).astype(
+            {"id": int, "lon": float, "lat": float}
+        )
         return table.set_index("id")
 
     def _people(self) -> pd.DataFrame:

@@ -1,5 +1,6 @@
 """A campaign's consensus, and from it which tasks need more people."""
 
+import time
 from dataclasses import dataclass
 from typing import Any
 from weakref import WeakKeyDictionary
@@ -21,8 +22,8 @@ from landloom.project.campaigns.ledger import Ledger
 _tasks = tables.tasks.c
 _STORED = ["state", "code", "confidence", "wanted"]
 _SAVE = update(tables.tasks).where(_tasks.id == bindparam("task"), _tasks.ruling.is_(None))
-_SAVE_RULED = update(tables.tasks).where(_tasks.id == bindparam("task"))
-_AT_ONCE, _DRIFT = 500, 0.05
+_SAVE_RULED = update(tables.tasks).where(_tasks.id == bindparam("task"), _tasks.ruling.is_not(None))
+_AT_ONCE, _DRIFT, _MOST_DRIFTED = 50, 0.05, 1_000
 
 
 @dataclass(frozen=True)
@@ -84,33 +85,45 @@ def find_verdicts(ledger: Ledger) -> Verdicts:
 
 
 def _changes(campaign: Campaign, new: pd.DataFrame) -> pd.DataFrame:
-    query = select(_tasks.id, *(_tasks[name] for name in _STORED)).filter_by(
-        campaign_id=campaign.id
-    )
-    old = pd.DataFrame(campaign.store.rows(query), columns=["id", *_STORED])
+    """Return the tasks to write, those that people are waiting for first.
+
+    New gold answers move every confidence a little, so only those that moved most are written.
+    """
+    query = select(_tasks.id, *(_tasks[name] for name in _STORED))
+    rows = campaign.store.rows(query.filter_by(campaign_id=campaign.id))
+    old = pd.DataFrame(map(tuple, rows), columns=["id", *_STORED])
     old = old.set_index("id").reindex(new.index).astype({"code": float, "confidence": float})
-    differs = (old["state"] != new["state"].astype(str)) | (old["wanted"] != new["wanted"])
+    urgent = old["wanted"] != new["wanted"]
+    differs = old["state"] != new["state"].astype(str)
     differs |= old["code"].fillna(0.5) != new["code"].astype(float).fillna(0.5)
-    differs |= (old["confidence"].fillna(-1) - new["confidence"].fillna(-1)).abs() > _DRIFT
-    return new[differs]
+    drift = (old["confidence"].fillna(-1) - new["confidence"].astype(float).fillna(-1)).abs()
+    differs[drift[drift > _DRIFT].nlargest(_MOST_DRIFTED).index] = True
+    return pd.concat([new[urgent], new[differs & ~urgent]])
 
 
-def settle(campaign: Campaign, ledger: Ledger | None = None) -> Verdicts:
+def _store(campaign: Campaign, changed: pd.DataFrame, rest: float) -> None:
+    """An expert may have ruled since a task was read, and that must stand."""
+    ruled = changed["ruling"].notna()
+    for statement, own in ((_SAVE, ~ruled), (_SAVE_RULED, ruled)):
+        table = changed.loc[own, _STORED].astype(object).reset_index(names="task")
+        rows: list[Any] = table.where(table.notna(), None).to_dict("records")
+        for start in range(0, len(rows), _AT_ONCE):
+            with campaign.store.writing() as connection:
+                began = time.monotonic()
+                connection.execute(statement, rows[start : start + _AT_ONCE])
+            time.sleep(rest * (time.monotonic() - began))
+
+
+def settle(campaign: Campaign, ledger: Ledger | None = None, *, rest: float = 0) -> Verdicts:
     """Store each task's state, and ask for more ratings where it is unsure.
 
-    A server does this every few seconds. A `ledger` that is kept reads only what is new.
+    Args:
+        campaign: A server settles each every few seconds.
+        ledger: One that is kept reads only what is new.
+        rest: How many times as long as it has held the database it leaves it to others.
     """
     ledger = ledger or Ledger(campaign)
     ledger.campaign = campaign
     verdicts = latest[ledger] = find_verdicts(ledger)
-    changed = _changes(campaign, verdicts.tasks)
-    for statement, own in (
-        (_SAVE, changed["ruling"].isna()),
-        (_SAVE_RULED, changed["ruling"].notna()),
-    ):
-        table = changed.loc[own, _STORED].astype(object).reset_index(names="task")
-        rows: list[Any] = table.where(table.notna(), None).to_dict("records")
-        for start in range(0, len(rows), _AT_ONCE):  # answers are taken in between
-            with campaign.store.writing() as connection:
-                connection.execute(statement, rows[start : start + _AT_ONCE])
+    _store(campaign, _changes(campaign, verdicts.tasks), rest)
     return verdicts

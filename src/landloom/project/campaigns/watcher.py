@@ -3,6 +3,7 @@
 It shares nothing with the server but the database, and ends when the server does.
 """
 
+import gc
 import logging
 import os
 import subprocess
@@ -60,12 +61,13 @@ class _Pace:
 
     def run(self, key: object, mark: object, work: Callable[[], object]) -> None:
         last, due = self._done.get(key, (None, 0))
-        if mark == last or (start := time.monotonic()) < due:
+        if mark == last or time.monotonic() < due:
             return
+        start = time.process_time()
         try:
             work()
             # The first time includes reading everything, and loading the code.
-            rest = _IDLE * (time.monotonic() - start) * (key in self._done)
+            rest = _IDLE * (time.process_time() - start) * (key in self._done)
         except Exception:
             logging.getLogger(__name__).exception("Working out %s failed", key)
             mark, rest = None, 30
@@ -100,7 +102,9 @@ def watch(folder: Path) -> None:
     while store.era == era:  # after a restore, the server starts another
         for campaign in (own for own in campaigns.all() if own.state != "draft"):
             mark, ledger = _mark(campaign), ledgers.setdefault(campaign.id, Ledger(campaign))
-            pace.run((campaign.id, "consensus"), mark, partial(settle, campaign, ledger))
+            pace.run(
+                (campaign.id, "consensus"), mark, partial(settle, campaign, ledger, rest=_IDLE)
+            )
             for kind in wanted_digests(campaign):
                 basis = pace.mark((campaign.id, "consensus")) if kind == "tasks" else mark
                 pace.run((campaign.id, kind), basis, partial(make_digest, campaign, kind, ledger))
@@ -116,6 +120,7 @@ if __name__ == "__main__":
     import signal
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the server
+    gc.set_threshold(500_000)  # or reading millions of rows takes twice as long
     if sys.platform != "win32":
         os.nice(10)  # answers come first
     Thread(target=_end_with_server, daemon=True).start()
