@@ -35,8 +35,8 @@ def write_photograph(path, seed, size=(64, 48), place=None, orientation=1):
     return path
 
 
-def write_photographs(folder, count=6):
-    for number in range(count):
+def write_photographs(folder, count=6, first=0):
+    for number in range(first, first + count):
         write_photograph(folder / ("yes", "no")[number % 2] / f"IMG_{number}.jpg", number)
     return str(folder)
 

@@ -1,7 +1,7 @@
 /** Which campaign and which of its pages is open, kept in the address. */
 import { readAddress, writeAddress, type Address } from "../lib/address";
 
-export type Place = Pick<Address, "campaign" | "page" | "case">;
+export type Place = Pick<Address, "campaign" | "page" | "panel" | "case">;
 
 class Route {
   place = $state.raw<Place>(readAddress());
@@ -10,8 +10,8 @@ class Route {
     addEventListener("popstate", () => (this.place = readAddress()));
   }
 
-  go({ campaign, page, case: task }: Place, replace = false): void {
-    this.place = { campaign, page, case: task };
+  go({ campaign, page, panel, case: task }: Place, replace = false): void {
+    this.place = { campaign, page, panel, case: task };
     writeAddress({ step: "campaigns", ...this.place }, replace);
   }
 }

@@ -23,6 +23,8 @@ export interface Address {
   campaign?: number;
   page?: Page;
   case?: number;
+  /** A part of the page. */
+  panel?: string;
   entry?: number;
   scene?: number;
   shown?: string[];
@@ -60,6 +62,6 @@ export function writeAddress(address: Address, replace = false): void {
   const moved =
     !replace &&
     (keys.some((key) => old[key] && old[key] !== address[key]) ||
-      (["campaign", "page", "case"] as const).some((key) => old[key] !== address[key]));
+      (["campaign", "page", "panel", "case"] as const).some((key) => old[key] !== address[key]));
   history[moved ? "pushState" : "replaceState"](null, "", hash);
 }

@@ -4,8 +4,8 @@
   import { untrack } from "svelte";
   import type { Schema } from "../../lib/api";
   import { t } from "../../lib/messages";
+  import { route } from "../route.svelte";
   import Draft from "./Draft.svelte";
-  import { Kept } from "./kept.svelte";
   import { Live, type Kind } from "./live.svelte";
   import Overview from "./Overview.svelte";
   import People from "./People.svelte";
@@ -22,16 +22,15 @@
   } satisfies Record<string, Kind[]>;
   type Panel = keyof typeof WANTS;
 
-  const chosen = new Kept("panel", live.path.campaign_id);
   const panels = $derived(
     (Object.keys(WANTS) as Panel[]).filter(
       (own) => (own !== "test" && own !== "work") || live.outline?.uses[own],
     ),
   );
-  const panel = $derived(panels.find((own) => own === chosen.value) ?? "overview");
+  const panel = $derived(panels.find((own) => own === route.place.panel) ?? "overview");
   const isDraft = $derived(briefing.state === "draft");
 
-  const show = (own: Panel) => (chosen.value = own);
+  const show = (own: Panel) => route.go({ campaign: briefing.id, page: "dashboard", panel: own });
 
   $effect(() => live.follow(isDraft ? [] : WANTS[panel]));
 </script>

@@ -21,10 +21,7 @@
     hand: (handout: Schema["Handout"]) => void;
   }
   const { briefing, directory, hand }: Props = $props();
-  const { invitations } = $derived(directory);
-  const main = $derived(
-    invitations.find(({ invitation: own }) => own.role === "volunteer" && own.campaign_id),
-  );
+  const { invitations, main } = $derived(directory);
   let inviting = $state(false);
   let projecting = $state(false);
   let revoking = $state<number>();
@@ -72,7 +69,7 @@
     <h2 class="grow">{t("people.others")}</h2>
     <button onclick={() => (inviting = true)}><Plus size={15} />{t("people.invite.new")}</button>
   </div>
-  {#each invitations.filter((own) => own !== main) as { invitation, link } (invitation.id)}
+  {#each invitations.filter((own) => own.invitation.id !== main?.invitation.id) as { invitation, link } (invitation.id)}
     <div class="stack other">
       {@render terms(invitation)}
       {#if link}<LinkField url={link.url} />{/if}

@@ -30,6 +30,19 @@ export class Directory {
       .reverse();
   }
 
+  /** The link that lets volunteers into this campaign. */
+  get main(): Schema["ShownInvitation"] | undefined {
+    return this.invitations.find(
+      ({ invitation: own }) => own.role === "volunteer" && own.campaign_id,
+    );
+  }
+
+  /** Make that link, unless there is one. */
+  async ensureMain(): Promise<void> {
+    await this.load();
+    if (!this.main) await this.invite({});
+  }
+
   async load(): Promise<void> {
     const load = ++this.loads;
     const view = await data(api.GET("/api/people"));

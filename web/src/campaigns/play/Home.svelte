@@ -13,6 +13,7 @@
   import { route } from "../route.svelte";
   import Board from "./Board.svelte";
   import Lazy from "./Lazy.svelte";
+  import { sendLeftovers } from "./link";
   import Message from "./Message.svelte";
   import Work from "./Work.svelte";
 
@@ -36,6 +37,8 @@
   async function load() {
     try {
       [campaigns, failure] = [await data(api.GET("/api/campaigns")), ""];
+      for (const { id } of campaigns)
+        if (id !== briefing?.id || page !== "work") sendLeftovers(id, me.person!.id);
     } catch (error) {
       failure = (error as Error).message;
     }

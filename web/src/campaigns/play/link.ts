@@ -1,6 +1,9 @@
 /** A campaign's routes, with their errors sorted into those that pass and those that do not. */
 import { api, ApiError, data } from "../../lib/api";
-import { LoggedOut, Refusal, type Link } from "./courier";
+import { t } from "../../lib/messages";
+import { notices } from "../../state/notices.svelte";
+import { Courier, LoggedOut, Refusal, type Link } from "./courier";
+import { Outbox } from "./outbox";
 
 const FINAL = [400, 404, 409, 413, 422];
 const PATIENCE = 20_000;
@@ -32,4 +35,20 @@ export function linkTo(campaign_id: number, person: number): Link {
     undo: (ticket) =>
       call(api.DELETE("/api/campaigns/{campaign_id}/answers/{ticket}", at({ ticket }))),
   };
+}
+
+/** Send the answers that an earlier visit left, to a campaign whose tasks are not on the screen. */
+export function sendLeftovers(campaign: number, person: number): void {
+  const courier = new Courier(
+    new Outbox(localStorage, person, campaign),
+    linkTo(campaign, person),
+    {
+      refused: ({ message }) => notices.say(t("play.alert.lost", { count: 1 }), [message], true),
+      received() {},
+      refreshed() {},
+      rested() {},
+    },
+  );
+  courier.close();
+  courier.send();
 }

@@ -7,7 +7,7 @@
   import { Attempt } from "./attempt.svelte";
   import FileButton from "./FileButton.svelte";
   import Outcome from "./Outcome.svelte";
-  import { PICTURES, PLACES, upload } from "./requests";
+  import { dropped, PICTURES, PLACES, upload } from "./requests";
 
   type Found = { form: Schema["TasksForm"]; facts: Schema["Inspection"]; files: File[] };
   let { found = $bindable() }: { found?: Found } = $props();
@@ -28,8 +28,10 @@
     Object.assign(reading, { id: "", layer: "", crs: "" });
   }
 
-  const send = (chosen: File[]) =>
+  const send = (given: File[] | Promise<File[]>) =>
     attempt.run(async () => {
+      const chosen = await given;
+      if (!chosen.length) return;
       begin(chosen);
       [path, share] = ["", 0];
       ({ file, notes: left } = await upload(chosen, (now) => (share = now)).finally(
@@ -57,7 +59,7 @@
   role="presentation"
   ondragover={(event) => (event.preventDefault(), (over = true))}
   ondragleave={() => (over = false)}
-  ondrop={(event) => (event.preventDefault(), (over = false), send([...event.dataTransfer!.files]))}
+  ondrop={(event) => (event.preventDefault(), (over = false), send(dropped(event.dataTransfer!)))}
 >
   <div class="row wrap">
     <FileButton

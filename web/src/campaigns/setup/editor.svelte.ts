@@ -2,6 +2,7 @@
 import { api, data, type Schema } from "../../lib/api";
 import { t } from "../../lib/messages";
 import { notices } from "../../state/notices.svelte";
+import { Directory } from "../people/directory.svelte";
 import { route } from "../route.svelte";
 import { Attempt } from "./attempt.svelte";
 import { campaigns } from "./list.svelte";
@@ -62,6 +63,7 @@ export class Editor {
       const body = { state };
       this.take(await data(api.PUT("/api/campaigns/{campaign_id}/state", { params, body })));
     }
+    if (page === "people") await new Directory(this.id).ensureMain().catch(notices.fail);
     await campaigns.load();
     if (page) route.go({ campaign: this.id, page });
     if (hasNewHost(layers, this.view.plan.materials.layers)) location.reload();

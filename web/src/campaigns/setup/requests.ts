@@ -7,6 +7,27 @@ export const PLACES =
   ".csv,.tsv,.txt,.xlsx,.gpkg,.geojson,.json,.kml,.kmz,.zip,.shp,.shx,.dbf,.prj,.cpg";
 export const PICTURES = ".jpg,.jpeg,.png,.webp,.bmp,.gif,.avif,.tif,.tiff";
 
+async function filesIn(entry: FileSystemEntry): Promise<File[]> {
+  if (entry.isFile) {
+    const file = await new Promise<File>((...ends) => (entry as FileSystemFileEntry).file(...ends));
+    return [new File([file], entry.fullPath.slice(1), { type: file.type })];
+  }
+  const [reader, files] = [(entry as FileSystemDirectoryEntry).createReader(), [] as File[][]];
+  for (;;) {
+    // A folder is listed a hundred entries at a time.
+    const some = await new Promise<FileSystemEntry[]>((...ends) => reader.readEntries(...ends));
+    if (!some.length) return files.flat();
+    files.push(...(await Promise.all(some.map(filesIn))));
+  }
+}
+
+/** The files that were dropped, with those in folders, named by their paths. */
+export async function dropped({ items, files }: DataTransfer): Promise<File[]> {
+  const entries = [...items].flatMap((item) => item.webkitGetAsEntry() ?? []);
+  if (!entries.some((entry) => entry.isDirectory)) return [...files];
+  return (await Promise.all(entries.map(filesIn))).flat();
+}
+
 /** `fetch` cannot tell how far an upload has come. */
 export function upload(files: File[], progress?: (share: number) => void) {
   return new Promise<Schema["Uploaded"]>((resolve, reject) => {
