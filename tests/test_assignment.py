@@ -20,6 +20,7 @@ from landloom.project.campaigns.ledger import Ledger
 from landloom.project.campaigns.members import change_member
 from landloom.project.campaigns.plan import Plan
 from landloom.project.campaigns.settling import settle
+from landloom.project.campaigns.upkeep import Upkeep
 from landloom.project.campaigns.working import BONUS_EVERY
 from landloom.project.clerk import Clerk
 
@@ -315,6 +316,23 @@ def test_a_ledger_that_is_kept_reads_as_a_new_one_does(empty):
         player.do("undo", ticket)
     assert len(kept.read()) == 27
     assert kept.read().rows.equals(Ledger(campaign).read().rows)
+
+
+def test_upkeep_redoes_only_the_campaign_that_changed_and_frees_leases(empty, monkeypatch):
+    busy, _ = make_campaign(empty, 2, least=1), make_campaign(empty, name="Idle")
+    (player,), settled = players(empty, busy, 1), []
+
+    def noting(campaign, ledger, rest):
+        settled.append(campaign.id)
+        return settle(campaign, ledger)
+
+    monkeypatch.setattr("landloom.project.campaigns.upkeep.settle", noting)
+    (upkeep := Upkeep(empty.store)).go_round()
+    player.now = time.time() - 3_600
+    player.play(1)
+    upkeep.go_round(), upkeep.go_round()
+    assert settled == [1, 2, 1]
+    assert sorted(t.taken for t in empty.store.where(tables.tasks, campaign_id=1)) == [0, 1]
 
 
 def test_what_answers_depend_on_cannot_change_once_open(empty):

@@ -11,6 +11,7 @@ from sqlalchemy import Boolean, Connection, bindparam, delete, exists, func, ins
 from landloom.project.campaigns import tables
 from landloom.project.campaigns.campaign import Campaign, Use, chance
 from landloom.project.campaigns.members import Member
+from landloom.project.store import Store
 
 _tasks, _leases, _ratings = tables.tasks.c, tables.leases.c, tables.ratings.c
 _WINDOW = 24  # tasks to choose among, so that neighbours in a classroom get different ones
@@ -80,6 +81,11 @@ def give_back(connection: Connection, leases: Sequence[Any]) -> None:
 def expire_leases(connection: Connection, now: float) -> None:
     """Free the places of people who have left."""
     give_back(connection, connection.execute(_OVERDUE, {"now": now}).all())
+
+
+def any_overdue(store: Store, now: float) -> bool:
+    """Whether `expire_leases` has anything to do."""
+    return bool(store.rows(_OVERDUE.limit(1), {"now": now}))
 
 
 def end_lease(connection: Connection, ticket: int) -> None:
