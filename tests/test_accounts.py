@@ -372,3 +372,18 @@ def test_anonymising_leaves_the_answers_and_no_trace_of_the_person(
     assert who(ana) is None
     assert owner.post(f"/api/people/{ana.id}/reset").status_code == 400
     assert join(phone(app), invite(owner), "Ana").json()["id"] != ana.id
+
+
+def test_changing_a_background_is_limited_since_every_session_is_then_read_again(ana, clock):
+    replies = [ana.put("/api/account/background", json={}).status_code for _ in range(31)]
+    assert replies == [200] * 30 + [429]
+
+
+def test_half_a_character_is_refused_as_such(owner, campaign):
+    headers = {"Content-Type": "application/json"}
+    replies = (
+        owner.post("/api/campaigns", content=r'{"settings": {"name": "\ud800"}}', headers=headers),
+        owner.patch("/api/campaigns/1/setup", content=r'{"rule_file": "\ud800"}', headers=headers),
+    )
+    assert [reply.status_code for reply in replies] == [400, 400]
+    assert all("not valid Unicode" in reply.json()["detail"] for reply in replies)

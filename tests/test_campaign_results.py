@@ -8,6 +8,7 @@ import geopandas
 import numpy as np
 import pandas as pd
 import pytest
+import shapely
 import synthetic
 from campaigning import CLASSES, Player, make_campaign, truth_of
 from expert_moves import Expert, rule, scene_tasks, tasks_of
@@ -23,7 +24,7 @@ from landloom.project.campaigns.campaign import NewTask
 from landloom.project.campaigns.experts.sending import send_checks, send_unsettled
 from landloom.project.campaigns.members import change_member
 from landloom.project.campaigns.plan import Cycle, Plan, Training
-from landloom.project.campaigns.results import ratings
+from landloom.project.campaigns.results import exporting, ratings
 from landloom.project.campaigns.results.exporting import export_campaign, prepare_results
 from landloom.project.campaigns.results.labels import label_table
 from landloom.project.campaigns.results.learning import label_explorer
@@ -310,3 +311,81 @@ def test_a_sample_keeps_its_design_from_the_upload_to_assess(
     sample["reference"] = sample["map_class"].mask(sample["id"] == 1, "forest")
     ours, direct = (landloom.assess(chart, own) for own in (tmp_path / "reference.gpkg", sample))
     pd.testing.assert_frame_equal(ours.to_frame(), direct.to_frame())
+
+
+def test_the_explorer_loses_labels_that_are_no_longer_settled_or_now_validate(project):
+    branch = project.find_branch()
+    centres, origin = branch.dataset.corners.mean(axis=1), {"branch": branch.id}
+    tasks = [
+        NewTask(f"{row}=1", *centres[row], item_id=int(branch.dataset.items[row]))
+        for row in range(3)
+    ]
+    campaign = opened(project, tasks, origin=origin)
+    eva, fay = experts(project, campaign)
+    send_unsettled(campaign)
+    rule(eva, fay, doubted := tasks_of(campaign)[0].id, 1)
+    crowd(project, campaign)
+    assert label_explorer(project, campaign).labelled == 3
+    eva.at(doubted).reopen()
+    opened(project, [NewTask("1", *centres[1])], name="Check", validation=True)
+    assert "Took back 2 labels" in label_explorer(project, campaign).notes[-1]
+    assert project.labels()["class"].head(3).notna().tolist() == [False, False, True]
+    label_explorer(project, opened(project, tasks, origin=origin, name="Second opinion"))
+    assert project.labels()["class"].count() == 1
+
+
+def test_ground_that_overlaps_a_validation_plot_does_not_train(empty, tmp_path):
+    def plot(name, left):
+        box = shapely.box(left, 45, left + 0.004, 45.004)
+        return NewTask(name, box.centroid.x, box.centroid.y, outline=shapely.geometry.mapping(box))
+
+    campaign = opened(empty, [plot("overlaps=1", 10.003), plot("touches=2", 9.996)])
+    crowd(empty, campaign)
+    opened(empty, [plot("1", 10)], name="Check", validation=True)
+    export_campaign(campaign, "training", tmp_path / "training.gpkg")
+    assert geopandas.read_file(tmp_path / "training.gpkg")["class"].tolist() == ["forest"]
+
+
+def test_outlines_on_the_ground_are_kept_and_those_that_are_nowhere_are_counted(empty, tmp_path):
+    campaign = opened(empty, [NewTask("1", 10, 45, picture="placed.jpg")])
+    drawn = [
+        ("true-colour", [(10, 45), (10.001, 45), (10.001, 45.001)]),
+        ("photograph", [(1, 1), (50, 1), (50, 50)]),
+        ("true-colour", [(10, 45), (10.001, 45), (10.002, 45)]),
+        ("true-colour", [(1e308, 0), (-1e308, 1e308), (0, -1e308)]),
+    ]
+    measures = [{"tool": "outline", "view": view, "points": points} for view, points in drawn]
+    ana = Player(empty, campaign, "Ana")
+    ana.give(ana.do("turn").tickets[0].ticket, 1, measures=measures)
+    result = export_campaign(campaign, "outlines", tmp_path / "drawn.gpkg")
+    assert [note[:18] for note in result.notes] == ["Left out 1 outline", "Left out 2 outline"]
+    (shape,) = geopandas.read_file(tmp_path / "drawn.gpkg").geometry
+    assert shape.bounds == (10, 45, 10.001, 45.001)
+
+
+def test_no_comment_spoils_the_ratings_and_negative_numbers_come_back(empty, tmp_path):
+    campaign = opened(empty, [NewTask("1", 10, 45, extra={"slope": "-3.5", "sum": "-3.5+A1"})])
+    ana, comment = Player(empty, campaign, "Ana"), "Trees by row:\n" + "1," * 40
+    ana.give(ana.do("turn").tickets[0].ticket, 1, comment=comment)
+    export_campaign(campaign, "ratings", path := tmp_path / "ratings.csv")
+    assert len(landloom.consensus(path).labels) == 1
+    (row,) = pd.read_csv(path).to_dict("records")
+    assert row["comment"].split() == comment.split()
+    assert (row["slope"], row["sum"]) == (-3.5, "'-3.5+A1")
+
+
+def test_ratings_too_large_to_read_come_with_the_work_in_brief(empty, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    crowd(empty, campaign := make_campaign(empty, 20, uses={"gold": 3}, **QUICK))
+    whole = export_campaign(campaign, "ratings", "whole.csv")
+    for module in (exporting, landloom.geodata.tables):
+        monkeypatch.setattr(module, "MAX_BYTES", whole.paths[0].stat().st_size - 1)
+    result = export_campaign(campaign, "ratings", "all.csv")
+    assert result.paths[0].read_bytes() == whole.paths[0].read_bytes()
+    assert run(result.next)["ratings"] == result.count == 46
+    assert result.paths[-1].name == "all-work.csv"
+    monkeypatch.setattr(exporting, "MAX_BYTES", 100)
+    for phase in (None, "work"):
+        result = export_campaign(campaign, "ratings", f"{phase}.csv", phase=phase)
+        assert not result.next
+        assert "'labels'" in result.notes[-1]

@@ -2,7 +2,10 @@
 
 import io
 import shutil
+import time
+from concurrent.futures import ThreadPoolExecutor
 from datetime import date, timedelta
+from threading import Event
 
 import numpy as np
 import pytest
@@ -23,8 +26,9 @@ from landloom.project.campaigns import tables
 from landloom.project.campaigns.campaign import NewTask
 from landloom.project.campaigns.materials import MATERIALS
 from landloom.project.campaigns.plan import Plan
+from landloom.project.campaigns.views.desk import Desk
 from landloom.project.campaigns.views.plots import Plot
-from landloom.server import create_app
+from landloom.server import attempts, create_app
 
 dates = test_imagery_app.dates
 EARTH = Geod(ellps="WGS84")
@@ -297,3 +301,46 @@ def test_a_plot_on_the_antimeridian_is_whole(empty, tmp_path, looking, lon):
     assert looker.measure("length", [(lon, -17), (-lon, -17)])["value"] == pytest.approx(
         106.5, abs=0.1
     )
+
+
+def test_few_pictures_are_drawn_at_once_and_a_flood_holds_up_nobody_else(empty, monkeypatch):
+    campaign = make(empty, NewTask("1", **FOREST))
+    flooder, other = (Player(empty, campaign, name, role="expert") for name in ("Ana", "Bo"))
+    cookies = ["=".join(*log_in(empty, player.person).items()) for player in (flooder, other)]
+    drawing, most, go = [], [], Event()
+
+    def picture(_):
+        drawing.append(1)
+        most.append(len(drawing))
+        go.wait(30)
+        time.sleep(0.02)
+        drawing.pop()
+        return Image.new("RGB", (1, 1))
+
+    def look(cookie):
+        reply = client.get("/api/campaigns/1/sights/1/picture.jpg", headers={"Cookie": cookie})
+        return reply.status_code, len(most)
+
+    monkeypatch.setattr(Desk, "picture", picture)
+    with TestClient(create_app(empty.folder), HERE) as client, ThreadPoolExecutor(61) as pool:
+        flood = pool.map(look, cookies[:1] * 60)
+        time.sleep(0.5)
+        assert client.get("/api/campaigns", headers={"Cookie": cookies[1]}).status_code == 200
+        late = pool.submit(look, cookies[1])
+        time.sleep(0.2)
+        go.set()
+        assert {status for status, _ in flood} == {200}
+    assert max(most) == attempts.READ_AT_ONCE
+    assert late.result() < (200, 50)
+
+
+def test_looking_faster_than_anyone_can_is_refused_for_a_while(empty, looking, monkeypatch):
+    monkeypatch.setattr(attempts, "READING", attempts.READING._replace(burst=3))
+    looker = looking(make(empty, NewTask("1", **FOREST)))
+    looker.client.app.state.attempts.clock = lambda: now
+    now = 0.0
+    assert [looker.get().status_code for _ in range(4)] == [200, 200, 200, 429]
+    assert looker.client.get(f"{looker.base}/feedback").status_code == 429
+    assert looker.client.post(f"{looker.base}/turn").status_code == 200
+    now = 1.0
+    assert "Stay within" in looker.measure("length", [[1e308, -1e308]] * 2)["detail"]

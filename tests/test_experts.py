@@ -16,6 +16,7 @@ from landloom.project.campaigns.experts.feedback import read_feedback
 from landloom.project.campaigns.experts.ruling import Ruling
 from landloom.project.campaigns.experts.tables import cases
 from landloom.project.campaigns.ledger import Ledger
+from landloom.project.campaigns.members import skip_tickets
 from landloom.project.campaigns.plan import Training
 from landloom.project.campaigns.settling import settle
 from landloom.server import create_app
@@ -243,6 +244,18 @@ def test_feedback_reaches_those_who_rated_once_nobody_holds_the_task(empty):
     assert read_feedback(campaign, cy.person).total == 0
     eva.at(task).reopen()
     assert read_feedback(campaign, ana.person).total == 0
+
+
+def test_feedback_calls_a_task_what_the_desk_did_after_a_restore(empty):
+    campaign = make_campaign(empty, 1)
+    ana = Player(empty, campaign, "Ana")
+    skip_tickets(empty.store, 1_000)
+    (given,) = ana.do("turn").tickets
+    ana.give(given.ticket, FOREST)
+    sending.send_unsettled(campaign)
+    eva, fay = Expert(empty, campaign, "Eva"), Expert(empty, campaign, "Fay")
+    rule(eva, fay, eva.next(), CROP)
+    assert read_feedback(campaign, ana.person).shown[0].number == given.number == 1
 
 
 def test_a_settled_case_teaches_newcomers_and_can_still_be_reopened(empty):

@@ -23,6 +23,7 @@ MAX_BYTES = 500 << 20
 SEPARATORS = ",;\t| "
 _HEADER_WITHIN_ROWS = 50
 _RISKY = r"[=+\-@\t\r]"  # at the start of a cell
+_NEGATIVE = r"-\d+([.,]\d+)?([eE][+-]?\d+)?\Z"
 _UNSEEN = re.compile(r"[\x00-\x1f\ufeff\u200b]")
 _MISSING = frozenset({"", "na", "n/a", "#n/a", "nan", "null", "<null>", "-", "?"})
 
@@ -245,7 +246,9 @@ def inert_table(frame: Any) -> Any:
 
     def inert(cell: Any) -> Any:
         return (
-            f"'{cell}" if isinstance(cell, str) and re.match(rf"(?!-\d+\Z){_RISKY}", cell) else cell
+            f"'{cell}"
+            if isinstance(cell, str) and re.match(f"(?!{_NEGATIVE}){_RISKY}", cell)
+            else cell
         )
 
     safe = frame.copy()

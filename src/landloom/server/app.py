@@ -80,6 +80,11 @@ async def _malformed(_: Request, error: RequestValidationError) -> JSONResponse:
     return JSONResponse({"detail": f"{'.'.join(map(str, first['loc'][1:]))}: {first['msg']}."}, 422)
 
 
+async def _not_text(_: Request, __: Exception) -> JSONResponse:
+    """JSON can spell half a character, which can be neither stored nor quoted in a refusal."""
+    return JSONResponse({"detail": "Some of this text is not valid Unicode."}, 400)
+
+
 @asynccontextmanager
 async def _lifespan(app: FastAPI) -> AsyncIterator[None]:
     watcher = Watcher(app.state.project.store)
@@ -99,7 +104,11 @@ def bare_app() -> FastAPI:
         docs_url=None,  # those pages load from another host
         redoc_url=None,
         lifespan=_lifespan,
-        exception_handlers={LandloomError: _refusal, RequestValidationError: _malformed},
+        exception_handlers={
+            LandloomError: _refusal,
+            RequestValidationError: _malformed,
+            UnicodeEncodeError: _not_text,
+        },
     )
     for module in _OF_EVERYONE:
         app.include_router(module.router, prefix="/api")

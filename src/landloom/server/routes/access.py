@@ -1,5 +1,6 @@
 """Who is calling, and what they may reach."""
 
+from collections.abc import AsyncIterator
 from typing import Annotated
 
 from fastapi import Depends, Request
@@ -48,6 +49,13 @@ def _campaign(campaign_id: Id, person: ThePerson, project: TheProject) -> Campai
     return campaign
 
 
+async def _reading(person: ThePerson, request: Request) -> AsyncIterator[None]:
+    async with request.app.state.attempts.reading(person.id):
+        yield
+
+
+IN_TURN = [Depends(_reading, scope="function")]
+"""For costly routes that volunteers may call. The place is given up before the reply is sent."""
 TheExpert = Annotated[Person, Depends(_expert)]
 """An expert or an organiser."""
 TheCampaign = Annotated[Campaign, Depends(_campaign)]

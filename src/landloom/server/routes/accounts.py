@@ -15,7 +15,7 @@ from landloom.project.people.credentials import DAY
 from landloom.project.people.persons import Education, Experience, Person, Role, nickname_key
 from landloom.project.people.sessions import LIFETIME
 from landloom.server import attempts
-from landloom.server.routes.access import TheAccounts, TheInvitations, ThePerson
+from landloom.server.routes.access import IN_TURN, TheAccounts, TheInvitations, ThePerson
 from landloom.server.routes.context import TheProject
 
 router = APIRouter(prefix="/account")
@@ -227,9 +227,13 @@ async def change_password(
 
 
 @router.put("/background")
-def change_background(given: Background, person: ThePerson, accounts: TheAccounts) -> Person:
+async def change_background(
+    given: Background, person: ThePerson, accounts: TheAccounts, request: Request
+) -> Person:
     """Replace what the caller has said of themselves."""
-    return accounts.change_background(person, given.model_dump(exclude_none=True))
+    request.app.state.attempts.take([(attempts.DESCRIBING, person.id)])
+    facts = given.model_dump(exclude_none=True)
+    return await run_in_threadpool(accounts.change_background, person, facts)
 
 
 def as_download(data: dict[str, Any]) -> Response:
@@ -241,7 +245,7 @@ def as_download(data: dict[str, Any]) -> Response:
     return JSONResponse(data, headers=saving)
 
 
-@router.get("/data")
+@router.get("/data", dependencies=IN_TURN)
 async def export_own_data(
     person: ThePerson, accounts: TheAccounts, project: TheProject, request: Request
 ) -> Response:

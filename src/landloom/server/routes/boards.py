@@ -9,7 +9,7 @@ from landloom.project.campaigns.leaderboards import Leaderboard, draw_prizes, re
 from landloom.project.campaigns.lessons import lessons_read
 from landloom.project.campaigns.turns import Lesson
 from landloom.project.people.persons import Person
-from landloom.server.routes.access import TheCampaign, ThePerson, organiser
+from landloom.server.routes.access import IN_TURN, TheCampaign, ThePerson, organiser
 from landloom.server.routes.context import TheProject
 
 router = APIRouter(prefix="/campaigns")
@@ -23,7 +23,7 @@ class NewDraw:
     prizes: int = 1
 
 
-@router.get("/{campaign_id}/board")
+@router.get("/{campaign_id}/board", dependencies=IN_TURN)
 def read_board(campaign: TheCampaign, person: ThePerson) -> Leaderboard:
     """For everyone in a game: its leaderboards, past weeks and prize draws."""
     return read_leaderboard(campaign, person)

@@ -14,7 +14,7 @@ from landloom.project.campaigns.experts.queue import Queue, count_queue, next_ca
 from landloom.project.campaigns.experts.ruling import ExpertAnswer, Hearing, Ruling
 from landloom.project.campaigns.materials import Line, Settings
 from landloom.project.jobs import Job, Outcome
-from landloom.server.routes.access import TheCampaign, TheExpert, ThePerson, organiser
+from landloom.server.routes.access import IN_TURN, TheCampaign, TheExpert, ThePerson, organiser
 from landloom.server.routes.context import Id, TheJobs
 
 router = APIRouter(prefix="/campaigns/{campaign_id}")
@@ -42,7 +42,7 @@ class Sending(Settings):
     count: Annotated[int, Field(ge=1, le=100_000)] = 50
 
 
-@router.get("/feedback")
+@router.get("/feedback", dependencies=IN_TURN)
 def read_feedback(person: ThePerson, campaign: TheCampaign, start: Start = 0) -> feedback.Reviews:
     """For everyone: the experts' rulings on tasks that the caller rated."""
     return feedback.read_feedback(campaign, person, start)

@@ -11,10 +11,10 @@ from landloom.project.campaigns.views.curves import Curves
 from landloom.project.campaigns.views.desk import Desk, Measured, Spread
 from landloom.project.campaigns.views.pictures import packed
 from landloom.project.campaigns.views.shelf import Shelf, example_picture, shelf_of
-from landloom.server.routes.access import TheCampaign, ThePerson
+from landloom.server.routes.access import IN_TURN, TheCampaign, ThePerson
 from landloom.server.routes.context import Id, TheProject
 
-router = APIRouter(prefix="/campaigns/{campaign_id}")
+router = APIRouter(prefix="/campaigns/{campaign_id}", dependencies=IN_TURN)
 _KEEP = {"Cache-Control": "private, max-age=3600"}  # the page puts the revision in the address
 
 

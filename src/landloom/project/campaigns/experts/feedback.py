@@ -59,12 +59,13 @@ def read_feedback(campaign: Campaign, person: Person, start: int = 0) -> Reviews
         .where(_cases.campaign_id == campaign.id, _cases.state == "settled")
         .where(_tasks.use.in_(["work", "practice"]), _tasks.ruling.is_not(None))
         .where(_ratings.member_id == member.id, _ratings.phase == "work")
+        .where(_ratings.ticket.between(member.ticket(1), member.ticket(member.progress.dealt)))
         .where(~_ratings.withdrawn, ~_ratings.again, _tasks.id.not_in(held))
     )
     total = campaign.store.rows(select(func.count()).select_from(query.subquery()))[0][0]
     page = query.order_by(_cases.settled.desc(), _cases.id).offset(start).limit(PAGE)
     shown = [
-        Reviewed(ticket, ticket % tables.TICKETS, own, ruled, _agrees(own, ruled), note)
+        Reviewed(ticket, member.number(ticket), own, ruled, _agrees(own, ruled), note)
         for ticket, own, ruled, note in campaign.store.rows(page)
     ]
     return Reviews(total, shown)

@@ -1,5 +1,6 @@
 """What people drew, and all that experts said."""
 
+from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
@@ -18,6 +19,8 @@ from landloom.project.campaigns.experts.ruling import one_code
 from landloom.project.campaigns.experts.tables import cases, opinions
 from landloom.project.campaigns.results.columns import class_names, iso_times, label_of
 from landloom.project.campaigns.results.ratings import describe_notes
+from landloom.project.campaigns.views.desk import PHOTOGRAPH
+from landloom.project.campaigns.views.plots import are_degrees
 
 _tasks, _ratings, _people = tables.tasks.c, tables.ratings.c, core.people.c
 _WHO = (_people.name.label("person"), _people.role, _people.simulated)
@@ -31,7 +34,8 @@ def _noted(campaign: Campaign) -> Iterator[Any]:
     experts = opinions.join(core.people).join(tables.tasks)
     for own, source, kept in ((_ratings, crowd, counts), (opinions.c, experts, ())):
         query: Select[Any] = select(own.id, own.choices, own.notes, own.at, *_WHO)
-        query = query.add_columns(_tasks.name, _tasks.picture).select_from(source).where(*kept)
+        query = query.add_columns(_tasks.name, _tasks.picture, _tasks.lon)
+        query = query.select_from(source).where(*kept)
         query, last = query.where(own.campaign_id + 0 == campaign.id, own.notes.is_not(None)), 0
         while rows := campaign.store.rows(
             query.where(own.id > last).order_by(own.id).limit(_CHUNK)
@@ -40,39 +44,42 @@ def _noted(campaign: Campaign) -> Iterator[Any]:
             last = rows[-1].id
 
 
+def _ground(points: list[list[float]]) -> Any:
+    """Return what an outline encloses, if anything. Answers are stored as they were sent."""
+    if len(points) < 3 or not are_degrees(points):
+        return None
+    return shapely.make_valid(shapely.Polygon(points), method="structure", keep_collapsed=False)
+
+
 def outlines(campaign: Campaign, notes: list[str], execution: Execution) -> geopandas.GeoDataFrame:
     """Return each polygon that someone drew on the ground, with the class of their answer."""
-    rows, in_pixels = [], 0
+    rows, left_out = [], Counter[str]()
     for answer in _noted(campaign):
         execution.reach("Reading", 0, 0)
         for drawn in answer.notes.get("measures", []):
-            if (
-                drawn["tool"] not in ("outline", "area")
-                or len(set(map(tuple, drawn["points"]))) < 3
-            ):
+            if drawn["tool"] not in ("outline", "area"):
                 continue
-            if answer.picture:
-                in_pixels += 1
-                continue
-            who = {key: getattr(answer, key) for key in ("person", "role", "simulated")}
-            rows.append(
-                {
-                    "task": answer.name,
-                    "code": one_code(campaign, answer.choices),
-                    "class": "",
-                    **who,
-                }
-                | {key: drawn[key] for key in ("tool", "value", "unit")}
-                | {"time": answer.at, "geometry": shapely.Polygon(drawn["points"])}
-            )
-    if in_pixels:
-        notes.append(f"Left out {counted(in_pixels, 'outline')} on photographs; see the ratings.")
+            if answer.picture and (answer.lon is None or drawn["view"] in (PHOTOGRAPH, "")):
+                left_out["on photographs"] += 1
+            elif not (ground := _ground(drawn["points"])):
+                left_out["around no ground"] += 1
+            else:
+                rows.append(
+                    {"task": answer.name, "code": one_code(campaign, answer.choices), "class": ""}
+                    | {key: getattr(answer, key) for key in ("person", "role", "simulated")}
+                    | {key: drawn[key] for key in ("tool", "value", "unit")}
+                    | {"time": answer.at, "geometry": ground}
+                )
+    notes += [
+        f"Left out {counted(count, 'outline')} {why}; see the ratings."
+        for why, count in left_out.items()
+    ]
     if not rows:
         problem = f"Nobody has drawn an outline on the ground in '{campaign.plan.name}'."
         raise LabelError(" ".join([problem, *notes]))
     table = geopandas.GeoDataFrame(rows, crs=LON_LAT).astype({"code": "Int64", "value": float})
     table["class"], table["time"] = class_names(campaign, table["code"]), iso_times(table["time"])
-    return table.set_geometry(table.make_valid(method="structure", keep_collapsed=False))
+    return table
 
 
 def opinion_table(campaign: Campaign) -> pd.DataFrame:

@@ -80,12 +80,16 @@ def _ratings(
             f"'label' is empty for {counted(rest, 'rating')} from training, withdrawn, or by "
             "people who are excluded, so that they do not count. 'answer' has them all."
         )
+    inputs, too_large = list(paths), f"is over the {MAX_BYTES >> 20} MB that Landloom reads"
+    if staged.stat().st_size > MAX_BYTES and written.counted and not phase:
+        inputs[0] = path.with_stem(f"{path.stem}-work")
+        write_ratings(campaign, staged := outputs.claim(inputs[0]), "work", execution)
+        result.paths.append(inputs[0])
+        result.notes.append(f"{path.name} {too_large}, so {inputs[0].name} has the work in brief.")
     if staged.stat().st_size > MAX_BYTES:
-        result.notes.append(
-            f"The file is over the {MAX_BYTES >> 20} MB that Landloom reads. "
-            "Export one phase, which has fewer columns."
-        )
-    result.next = _reading_command(campaign, paths, phase, written.gold) * bool(written.counted)
+        result.notes.append(f"{inputs[0].name} {too_large}. Export 'labels' for the consensus.")
+    elif written.counted:
+        result.next = _reading_command(campaign, inputs, phase, written.gold)
     return result
 
 

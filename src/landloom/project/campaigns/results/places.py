@@ -16,6 +16,7 @@ from landloom.project.campaigns.views.plots import degree_metres
 
 Shapes = NDArray[np.object_]
 _tasks = tables.tasks.c
+_HAIR = 1e-7  # degrees, so that a plot's neighbours do not meet it
 
 
 def footprints(campaign: Campaign, tasks: pd.DataFrame) -> Shapes:
@@ -29,12 +30,14 @@ def footprints(campaign: Campaign, tasks: pd.DataFrame) -> Shapes:
     return shapes
 
 
-def validation_points(campaign: Campaign) -> Shapes:
-    """Return the places of every validation campaign in a campaign's project, drafts too."""
+def validation_places(campaign: Campaign) -> Shapes:
+    """Return the points and plots of every validation campaign in the project, drafts too."""
     ids = [own.id for own in Campaigns(campaign.store).all() if own.plan.validation]
-    query = select(_tasks.lon, _tasks.lat).where(_tasks.campaign_id.in_(ids))
+    query = select(_tasks.lon, _tasks.lat, _tasks.outline).where(_tasks.campaign_id.in_(ids))
     found = campaign.store.rows(query.where(_tasks.lon.is_not(None)))
-    return shapely.points(np.array(found, float).reshape(-1, 2))
+    points = shapely.points(np.array([row[:2] for row in found], float).reshape(-1, 2))
+    plots = np.array([shape(row.outline) for row in found if row.outline], object)
+    return np.concatenate([points, shapely.buffer(plots, -_HAIR)])
 
 
 def holds_any(shapes: Any, places: Any) -> NDArray[np.bool_]:
@@ -45,7 +48,7 @@ def holds_any(shapes: Any, places: Any) -> NDArray[np.bool_]:
 
 
 def is_held_out(campaign: Campaign, task_id: int) -> bool:
-    """Whether a task's ground holds a validation point."""
+    """Whether a task's ground meets a validation point or plot."""
     query = select(_tasks.lon, _tasks.lat, _tasks.outline).filter_by(id=task_id)
     task = pd.DataFrame(campaign.store.rows(query)).dropna(subset="lon")
-    return bool(holds_any(footprints(campaign, task), validation_points(campaign)).any())
+    return bool(holds_any(footprints(campaign, task), validation_places(campaign)).any())

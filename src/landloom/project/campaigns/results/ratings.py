@@ -56,6 +56,11 @@ class Written:
     gold: bool = False
 
 
+def _unlike_rows(text: str) -> str | None:
+    """Lines with a row's commas would be read as a quote that is not closed, so they are joined."""
+    return (text.replace("\n", " ") if text.count(",") >= len(COLUMNS) - 1 else text) or None
+
+
 def describe_notes(notes: dict[str, Any]) -> tuple[str | None, ...]:
     """Return the comment, the views with their capture dates, and the measures as JSON."""
     views = (
@@ -65,7 +70,7 @@ def describe_notes(notes: dict[str, Any]) -> tuple[str | None, ...]:
     measures = (
         json.dumps(notes["measures"], separators=(",", ":")) if notes.get("measures") else None
     )
-    return notes.get("comment") or None, "; ".join(views) or None, measures
+    return _unlike_rows(notes.get("comment", "")), _unlike_rows("; ".join(views)), measures
 
 
 def _people(campaign: Campaign) -> pd.DataFrame:

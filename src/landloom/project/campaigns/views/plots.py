@@ -26,6 +26,11 @@ def degree_metres(lat: float) -> Floats:
     return np.radians(radii) * EQUATOR_RADIUS
 
 
+def are_degrees(points: ArrayLike) -> bool:
+    """Whether some points are places. Beside the antimeridian, a longitude may run past 180."""
+    return bool((np.abs(np.asarray(points, float).reshape(-1, 2)) <= (360, 90)).all())
+
+
 @dataclass(frozen=True, eq=False)
 class Plot:
     """A place, and the lines around what is asked about, each (corners, 2) in degrees."""
@@ -65,7 +70,7 @@ class Plot:
 
     def check_near(self, points: ArrayLike) -> None:
         """Refuse places beyond the reach."""
-        if not (np.abs(self.metres_to(points)) <= self.reach).all():
+        if not (are_degrees(points) and (np.abs(self.metres_to(points)) <= self.reach).all()):
             raise OptionError(f"Stay within {self.reach / 1000:.0f} km of the task.")
 
     def grid(self, metres: float, pixels: int) -> Grid:
