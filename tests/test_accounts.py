@@ -387,3 +387,8 @@ def test_half_a_character_is_refused_as_such(owner, campaign):
     )
     assert [reply.status_code for reply in replies] == [400, 400]
     assert all("not valid Unicode" in reply.json()["detail"] for reply in replies)
+
+
+def test_a_phones_curly_apostrophe_and_a_keyboards_straight_one_are_the_same_nickname(app, owner):
+    assert join(phone(app), invite(owner), "O’Neil").status_code == 200
+    assert enter(phone(app), "O'Neil").json().get("name") == "O’Neil"

@@ -84,12 +84,17 @@ def test_consensus_reads_the_ratings_back_to_the_same_labels(
     assert rows["time"].str.fullmatch(r"20\d\d-\d\d-\d\dT\d\d:\d\d:\d\d\.\d{3}Z").all()
     ours = label_table(campaign).set_index("task").sort_index()
     brief = export_campaign(campaign, "ratings", "work.csv", phase="work")
+    # Gold is split into folds in the order of the tasks, so this must be the campaign's.
+    ids = {task.name: task.id for task in tasks_of(campaign)}
+    for name in ("all.csv", "work.csv"):
+        own = pd.read_csv(name, dtype=str)
+        own.iloc[own["task"].map(ids).argsort(kind="stable")].to_csv(name, index=False)
     for line in (result["next"], brief.next):
         run(f"{line} --overwrite")
         theirs = pd.read_csv("consensus.csv").set_index("task").sort_index()
         for name in ("label", "state", "votes"):
             assert theirs[name].to_dict() == ours[name].to_dict()
-        assert theirs["confidence"].tolist() == pytest.approx(ours["confidence"].tolist(), abs=2e-3)
+        assert theirs["confidence"].tolist() == pytest.approx(ours["confidence"].tolist(), abs=2e-4)
     export_campaign(campaign, "ratings", "test.csv", phase="test")
     study = landloom.crowd.reading.read_ratings("test.csv", gold="test-gold.csv")
     assert len(study) == 4 * 2 * 3 * campaign.plan.labels

@@ -40,9 +40,9 @@ class Person:
 
 
 def nickname_key(name: str) -> str:
-    """Reduce a nickname to what identifies it: not its case, spacing or Unicode form."""
+    """Reduce a nickname to what identifies it: not case, spacing, apostrophes or Unicode form."""
     shown = "".join(letter for letter in " ".join(name.split()) if letter.isprintable())
-    return unicodedata.normalize("NFKC", name_key(_UNSEEN.sub("", shown)))
+    return unicodedata.normalize("NFKC", name_key(re.sub("[‘’ʼ]", "'", _UNSEEN.sub("", shown))))
 
 
 def tidy_nickname(name: str) -> str:
