@@ -53,6 +53,16 @@ def choose(page, name, files):
     chooser.value.set_files(files)
 
 
+def drop(page, path):
+    """Drag a file or a folder from the desktop."""
+    (zone := page.locator(".drop")).scroll_into_view_if_needed()
+    box, device = zone.bounding_box(), page.context.new_cdp_session(page)
+    data = {"items": [], "files": [str(path)], "dragOperationsMask": 1}
+    for kind in ("dragEnter", "dragOver", "drop"):
+        event = {"type": kind, "x": box["x"] + 20, "y": box["y"] + 6, "data": data}
+        device.send("Input.dispatchDragEvent", event)
+
+
 def begin(page, name):
     button(page, "Campaigns").press("Enter")
     button(page, "New campaign").press("Enter")
@@ -139,6 +149,33 @@ def test_photographs_become_a_game_on_a_phone(visit, tmp_path):
         button(page, "Delete").tap()
     expect(button(page, "New campaign")).to_be_visible()
     assert not campaign.folder.exists()
+
+
+def test_dropped_folders_give_tasks_and_are_matched_to_answers(visit, tmp_path):
+    folders = {"Wheat": "Yes", "Lake": "No", "Road": "No known answer"}
+    for number, folder in enumerate([*folders] * 2):
+        write_photograph(tmp_path / "sorted" / folder / f"{number}.jpg", number)
+    page, project = visit()
+    begin(page, "Dropped")
+    page.get_by_role("radio", name="Game").check()
+    drop(page, tmp_path / "sorted")
+    button(page, "Make the draft").click()
+    button(page, "Add known answers").click()
+    page.get_by_role("radio", name="From a column").check()
+    page.get_by_role("spinbutton", name="Gold").first.fill("6")
+    button(page, "Add").click()
+    expect(page.get_by_role("alert")).to_contain_text("Say what each value means")
+    for folder, meaning in folders.items():
+        page.get_by_label(folder, exact=True).select_option(label=meaning)
+    assert_accessible(page)
+    button(page, "Add").click()
+    expect(page.locator("[data-use=gold]")).to_have_text("4")
+    button(page, "Add tasks").click()
+    drop(page, write_photograph(tmp_path / "late.jpg", 9))
+    button(page, "Add").click()
+    expect(page.locator("[data-use=work]")).to_have_text("3")
+    gold = tasks_of(project.campaigns.find("Dropped")).query("use == 'gold'")["gold"]
+    assert {(name.split("/")[0], *own) for name, own in gold.items()} == {("Wheat", 1), ("Lake", 0)}
 
 
 def test_a_selection_in_the_explorer_becomes_a_campaign_with_a_layer(visit, tmp_path):

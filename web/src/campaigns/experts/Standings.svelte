@@ -2,17 +2,18 @@
 <script lang="ts">
   import type { Schema } from "../../lib/api";
   import { number, t } from "../../lib/messages";
+  import { COLOURS as MAPPED } from "../dashboard/points";
   import { route } from "../route.svelte";
   import ClassNames from "./ClassNames.svelte";
 
   const { briefing, summary }: { briefing: Schema["Briefing"]; summary: Schema["ResultSummary"] } =
     $props();
   const COLOURS = {
-    crowd: "var(--accent)",
-    expert: "#7cb7ff",
-    gold: "#f2c94c",
+    crowd: MAPPED.settled,
+    expert: MAPPED.ruled,
     unclassifiable: "var(--muted)",
-    doubtful: "var(--danger)",
+    gold: MAPPED.gold,
+    doubtful: MAPPED.expert,
     open: "#3a414b",
   };
   const parts = $derived(
@@ -34,7 +35,7 @@
     {/if}
   </div>
   <div class="bar">
-    {#each parts as { name, tasks } (name)}
+    {#each parts.filter(({ name }) => name !== "gold") as { name, tasks } (name)}
       <i style:flex-grow={tasks} style:background={COLOURS[name]}></i>
     {/each}
   </div>

@@ -1,13 +1,14 @@
 <!-- Known answers: where they come from, and how they are split among the uses. -->
 <script lang="ts">
   import Plus from "@lucide/svelte/icons/plus";
+  import type { Schema } from "../../lib/api";
   import { t } from "../../lib/messages";
   import AnswersForm from "./AnswersForm.svelte";
   import Confirm from "./Confirm.svelte";
   import type { Editor } from "./editor.svelte";
   import Section from "./Section.svelte";
 
-  const { editor }: { editor: Editor } = $props();
+  const { editor, briefing }: { editor: Editor; briefing: Schema["Briefing"] } = $props();
   const { gold, test, exam, practice } = $derived(editor.view.counts);
   let adding = $state(false);
   let button: HTMLElement;
@@ -31,5 +32,9 @@
       />
     {/if}
   </div>
-  {#if adding}<AnswersForm {editor} ondone={() => ((adding = false), button.focus())} />{/if}
+  {#if adding}<AnswersForm
+      {editor}
+      {briefing}
+      ondone={() => ((adding = false), button.focus())}
+    />{/if}
 </Section>

@@ -6,12 +6,18 @@
   import { number, t } from "../../lib/messages";
   import { Attempt } from "./attempt.svelte";
   import type { Editor } from "./editor.svelte";
+  import Meanings from "./Meanings.svelte";
   import Outcome from "./Outcome.svelte";
   import Pick from "./Pick.svelte";
   import { usualSplit } from "./plans";
   import Source from "./Source.svelte";
 
-  const { editor, ondone }: { editor: Editor; ondone: () => void } = $props();
+  interface Props {
+    editor: Editor;
+    briefing: Schema["Briefing"];
+    ondone: () => void;
+  }
+  const { editor, briefing, ondone }: Props = $props();
   const attempt = new Attempt();
   let from = $state<"file" | "column">("file");
   let found = $state.raw<ComponentProps<typeof Source>["found"]>();
@@ -27,7 +33,10 @@
 
   const columns = $derived(from === "column" ? own : (found?.facts.columns ?? []));
   const options = $derived(
-    columns.map(({ name, values }) => [name, `${name} (${values.join(", ")})`] as const),
+    columns.map(
+      ({ name, values }) =>
+        [name, `${name} (${values.slice(0, 4).join(", ").slice(0, 80)})`] as const,
+    ),
   );
   const seasons = $derived(editor.view.plan.seasons);
   let chosen = $derived.by(() => {
@@ -40,6 +49,10 @@
   const known = $derived(
     Math.min(...chosen.map((name) => columns.find((one) => one.name === name)?.filled ?? 0)),
   );
+  const values = $derived([
+    ...new Set(columns.flatMap(({ name, values }) => (chosen.includes(name) ? values : []))),
+  ]);
+  let classes = $derived.by((): Record<string, string> => (void values, {}));
   const areTasks = $derived(from === "column" || found?.facts.kind === "table");
   let counts = $derived(usualSplit(known, areTasks, editor.view.counts.work));
   const uses = $derived(
@@ -57,7 +70,7 @@
   }
 
   async function add() {
-    const answers = { column: chosen as string[], note, use: { ...counts, work: rest } };
+    const answers = { column: chosen as string[], classes, note, use: { ...counts, work: rest } };
     const file = from === "file" ? found!.form : {};
     if (await editor.extend({ answers: [{ ...file, ...answers }] }, attempt)) ondone();
   }
@@ -99,6 +112,7 @@
       {/each}
       <Pick label={t("setup.answers.note")} bind:value={note} none={t("setup.none")} {options} />
     </div>
+    <Meanings {briefing} {values} bind:classes />
   {:else if found}
     <p class="error">{t("setup.answers.bare")}</p>
   {/if}

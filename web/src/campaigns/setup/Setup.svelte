@@ -31,7 +31,7 @@
       <Standing {editor} {briefing} />
       <div class="sections">
         <Asking {editor} {briefing} />
-        <Answers {editor} />
+        <Answers {editor} {briefing} />
         <Ratings {editor} />
         <Materials {editor} />
         <Examples {editor} {briefing} />

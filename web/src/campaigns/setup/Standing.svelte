@@ -2,7 +2,6 @@
 <script lang="ts">
   import type { Schema } from "../../lib/api";
   import { number, t } from "../../lib/messages";
-  import { route } from "../route.svelte";
   import Confirm from "./Confirm.svelte";
   import type { Editor } from "./editor.svelte";
 
@@ -42,11 +41,7 @@
       />
     {:else}
       {#if view.state === "open"}
-        <button
-          type="button"
-          class="primary"
-          onclick={() => route.go({ campaign: view.id, page: "people" })}
-        >
+        <button type="button" class="primary" onclick={() => save(undefined, "people")}>
           {t("setup.invite")}
         </button>
       {/if}

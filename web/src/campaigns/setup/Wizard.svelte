@@ -37,6 +37,14 @@
   const covers = $derived(found?.facts.imagery.filter(({ share }) => share) ?? []);
   let imagery: number | null = $derived(covers[0]?.id ?? null);
 
+  const isUnseen = $derived(
+    found &&
+      !found.facts.pictures &&
+      found.facts.kind !== "selection" &&
+      !covers.length &&
+      (isGame || !layers.length),
+  );
+
   function choose(chosen: number | null) {
     [branch, found] = [chosen, undefined];
     if (chosen === null) return;
@@ -126,7 +134,9 @@
               ])}
             />
           {:else}
-            <p>{t(isGame ? "setup.imagery.needed" : "setup.imagery.none")}</p>
+            <p {@attach (own) => own.parentElement!.scrollIntoView({ block: "nearest" })}>
+              {t(isGame ? "setup.imagery.needed" : "setup.imagery.none")}
+            </p>
           {/if}
           {#if !isGame}
             <details open={!covers.length}>
@@ -140,11 +150,13 @@
     <footer class="stack">
       <Outcome of={attempt} />
       <div class="row">
-        <span class="grow muted">{t(found ? "setup.create.hint" : "setup.create.waits")}</span>
+        <span class="grow muted">
+          {t(`setup.create.${!found ? "waits" : isUnseen ? "unseen" : "hint"}`)}
+        </span>
         <button type="button" onclick={() => route.go({})}>{t("cancel")}</button>
         <button
           class="primary"
-          disabled={!found || found.facts.kind === "table"}
+          disabled={!found || isUnseen || found.facts.kind === "table"}
           aria-busy={attempt.busy}
         >
           {t("setup.create")}

@@ -117,7 +117,8 @@ class Answering:
     def _known(self, form: AnswersForm, source: Batch) -> dict[int, NewTask]:
         """Return the rows that have an answer and a use, with those."""
         columns = _columns(form, source, self._seasons)
-        rows = list(zip(*(self._coding.codes(source, column) for column in columns), strict=True))
+        codes = (self._coding.codes(source, column, form.classes or {}) for column in columns)
+        rows = list(zip(*codes, strict=True))
         golds = {n: cast(list[int], list(own)) for n, own in enumerate(rows) if None not in own}
         if not form.file:  # what an earlier split left as work may be split again
             golds = {

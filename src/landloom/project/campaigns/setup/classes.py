@@ -1,6 +1,6 @@
 """A campaign's classes, and the codes that labels and maps have among them."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
@@ -84,9 +84,12 @@ class Coding:
             return self.from_source(code)
         return None if label.isdigit() else code_in(self.legend, label)
 
-    def codes(self, batch: Batch, column: str) -> list[int | None]:
+    def codes(
+        self, batch: Batch, column: str, meanings: Mapping[str, str | int] | None = None
+    ) -> list[int | None]:
         """Return a column's codes; None where it is empty, 'maybe' or 'cannot tell'."""
-        cells, wording = batch.cells(column), Wording(self.source)
+        cells = [str((meanings or {}).get(cell, cell)) for cell in batch.cells(column)]
+        wording = Wording(self.source)
         found = {cell: self.code(cell) if cell else None for cell in set(cells)}
         unknown = {cell for cell, code in found.items() if code is None and not wording.kind(cell)}
         if unknown:
@@ -94,10 +97,10 @@ class Coding:
             where = {cell: task.name for cell, task in pairs if cell in unknown}
             told = listing((f"{quoted([c])} (task '{name}')" for c, name in where.items()), 4)
             known = listing(f"{entry.code} {entry.name}" for entry in self.source)
-            remedy = " Write yes or no, or give the labels' 'legend' and a 'target'."
+            remedy = " Say what each value means ('classes')." * (meanings is not None)
             raise CampaignError(
                 f"In {batch.name}, '{column}' has {told}, which cannot be placed among {known}."
-                + remedy * self.is_game
+                + remedy
             )
         return [found[cell] for cell in cells]
 

@@ -24,6 +24,7 @@ class SetupView:
         source: What they were read from.
         columns: Those that came with them.
         points: Whether some are points, which get a square plot.
+        places: Whether some are shown in imagery, and not as pictures.
         model: The column or map of their likely classes.
         problem: What keeps it from opening.
     """
@@ -35,6 +36,7 @@ class SetupView:
     source: str
     columns: list[str]
     points: bool
+    places: bool
     model: str | None
     notes: list[str]
     problem: str | None
@@ -48,8 +50,7 @@ def describe(project: Project, campaign: Campaign) -> SetupView:
         notes, problem = [], str(error)
     counts, model = count_tasks(campaign), campaign.origin.get("model", {})
     own = tables.tasks.c
-    points = select(own.id).filter_by(campaign_id=campaign.id, picture=None)
-    points = points.where(own.outline.is_(None))
+    places = select(own.id).filter_by(campaign_id=campaign.id, picture=None).limit(1)
     return SetupView(
         campaign.id,
         campaign.state,
@@ -57,7 +58,8 @@ def describe(project: Project, campaign: Campaign) -> SetupView:
         {use: counts.get(use, 0) for use in get_args(Use)},
         campaign.origin.get("source", ""),
         campaign.origin.get("columns", []),
-        bool(campaign.store.rows(points.limit(1))),
+        bool(campaign.store.rows(places.where(own.outline.is_(None)))),
+        bool(campaign.store.rows(places)),
         model["map"][0] if "map" in model else model.get("column"),
         notes,
         problem,

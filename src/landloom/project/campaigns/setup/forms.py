@@ -55,6 +55,7 @@ class AnswersForm(FileForm):
 
     Attributes:
         column: That of the classes; with seasons, one for each.
+        classes: What its values stand for, where they are not named like the classes.
         note: The column of what is said after practice.
         use: One use, or the shares in which the points are split at random among several.
         use_column: In its place, the column that gives each point's use.
@@ -62,6 +63,7 @@ class AnswersForm(FileForm):
     """
 
     column: Line | Annotated[list[Line], Field(max_length=12)] | None = None
+    classes: Annotated[dict[Line, Line | int], Field(max_length=1000)] | None = None
     note: Line | None = None
     use: dict[Use, Annotated[float, Field(ge=0, le=1e9)]] | KnownUse = "gold"
     use_column: Line | None = None

@@ -21,12 +21,13 @@ from landloom.project.campaigns.setup.patches import read_patches
 from landloom.project.campaigns.setup.photographs import find_photographs, list_photographs
 from landloom.project.project import Project
 
+_MOST_VALUES = 31  # one more than the app offers to match to classes
 _MOST_DRAWN = 2_000
 
 
 @dataclass
 class ColumnFacts:
-    """A column, how many of its cells are filled, and a few of their values."""
+    """A column, how many of its cells are filled, and the first of their values."""
 
     name: str
     filled: int
@@ -82,7 +83,7 @@ def column_facts(batch: Batch) -> list[ColumnFacts]:
     for name in batch.columns:
         cells = (task.extra.get(name) for task in batch.tasks if task.use == "work")
         filled = [cell for cell in cells if cell is not None and not is_missing(str(cell))]
-        values = [cell_text(cell)[:40] for cell in islice(dict.fromkeys(filled), 4)]
+        values = [cell_text(cell)[:200] for cell in islice(dict.fromkeys(filled), _MOST_VALUES)]
         found.append(ColumnFacts(name, len(filled), values))
     return found
 
