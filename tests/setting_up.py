@@ -11,7 +11,7 @@ from landloom.project.campaigns import tables
 
 def points(count=30, row=10):
     """Points across the three stripes, from a row down, with `id` and their true `class`."""
-    places = [(5 + n % 12 * 10, row + n // 12) for n in range(count)]
+    places = [(5 + n % 12 * 10, row + n // 12 * 2) for n in range(count)]
     frame = synthetic.frame([(synthetic.NAMES[c // 40], synthetic.point(c, r)) for c, r in places])
     frame.insert(0, "id", range(1, count + 1))
     return frame

@@ -256,6 +256,17 @@ def test_undo_brings_a_task_back_at_the_desk(empty):
     assert_places_add_up(campaign)
 
 
+def test_undoing_has_a_limit(empty, monkeypatch):
+    monkeypatch.setattr("landloom.project.campaigns.working.MOST_UNDONE", 2)
+    (player,) = players(empty, make_campaign(empty), 1)
+    for _ in range(3):
+        player.give(ticket := first(player), 1)
+        player.do("undo", ticket)
+    player.give(ticket := first(player), 1)
+    with pytest.raises(StaleError, match="as many"):
+        player.do("undo", ticket)
+
+
 def test_undo_in_the_game_wins_nothing_and_passes_the_task_on(empty):
     campaign = make_campaign(empty, 1, kind="game", least=2)
     one, two, three = players(empty, campaign, 3)

@@ -3,15 +3,18 @@ from collections import Counter
 from itertools import groupby
 
 import pytest
-from campaigning import Player, make_campaign, task_of, truth_of
+from campaigning import CLASSES, Player, make_campaign, task_of, truth_of
 
 import landloom
-from landloom.errors import StaleError
+from landloom.errors import CampaignError, StaleError
 from landloom.geodata.legends import read_legend
+from landloom.project.campaigns.campaign import NewTask
 from landloom.project.campaigns.ledger import Ledger
 from landloom.project.campaigns.materials import MATERIALS
 from landloom.project.campaigns.members import change_member, members_of
+from landloom.project.campaigns.plan import Plan
 from landloom.project.campaigns.settling import settle
+from landloom.project.campaigns.setup.checks import Checks, summary
 from landloom.project.campaigns.sights import find_sight
 
 CYCLES = [
@@ -152,3 +155,20 @@ def test_answers_are_marked_at_a_level_as_in_the_study(empty, level, right):
     assert campaign.is_right([140], [141]) is right
     assert campaign.is_right([141], [140])
     assert not campaign.is_right(["cannot-tell"], [141])
+
+
+def test_a_course_needs_no_work_but_nothing_taught_may_lie_in_a_tested_plot(project):
+    west, south, east, north = project.imagery.view(1).facts.bounds
+    lon, lat = (west + east) / 2, (south + north) / 2
+    plan = Plan(name="Course", materials={"imagery": 1}, training={"cycles": [{"title": "a"}]})
+
+    def notes(degrees):
+        tasks = [
+            NewTask("a", lon, lat, "test", [1]),
+            NewTask("b", lon, lat + degrees, "practice", [1]),
+        ]
+        return Checks(project.imagery, plan, CLASSES, summary(tasks)).run()
+
+    assert notes(20 / 111_000) == []
+    with pytest.raises(CampaignError, match="'b' lies in the plot of 'a'"):
+        notes(10 / 111_000)

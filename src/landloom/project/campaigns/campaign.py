@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal
 
+from landloom.errors import CampaignError, counted
 from landloom.legend import Legend
 from landloom.project.campaigns.plan import Plan
 from landloom.project.store import Store
@@ -39,6 +40,13 @@ class Campaign:
     folder: Path
     revision: str
     store: Store
+
+    def check_choices(self, choices: Sequence[Choice]) -> None:
+        """Refuse an answer that does not fit the seasons or the legend."""
+        if len(choices) != self.plan.labels:
+            raise CampaignError(f"An answer has {counted(self.plan.labels, 'choice')}.")
+        if any(isinstance(choice, int) and choice not in self.legend for choice in choices):
+            raise CampaignError("This class is not in the campaign's legend.")
 
     def is_right(self, choices: Sequence[Choice], gold: Sequence[int]) -> bool:
         """Whether every choice lies within the right class, at the level that is marked."""

@@ -26,6 +26,7 @@ class Progress:
         dealt: The count in their last ticket.
         skipped: How many counts were passed over when a backup was restored.
         answered: Their answers in the phase 'work'.
+        undone: Those that they took back.
         cursor: The id up to which they have had the open tasks.
         points: In the game, by the week's first day, with the bonus.
         bonus: How many of those points are bonus.
@@ -45,6 +46,7 @@ class Progress:
     dealt: int = 0
     skipped: int = 0
     answered: int = 0
+    undone: int = 0
     cursor: int = 0
     points: dict[str, int] = field(default_factory=dict)
     bonus: int = 0

@@ -45,7 +45,7 @@ class Answer(Settings):
     ticket: Annotated[int, Field(ge=0, lt=2**53)]
     choices: Annotated[list[Choice], Field(min_length=1, max_length=12)]
     confidence: Annotated[int, Field(ge=1, le=5)] | None = None
-    seconds: Annotated[float, Field(ge=0)] | None = None
+    seconds: Annotated[float, Field(ge=0, le=1e8)] | None = None
     comment: Line = ""
     measures: Annotated[list[Measure], Field(max_length=20)] = []
     seen: Annotated[list[Seen], Field(max_length=100)] = []

@@ -8,7 +8,7 @@ from typing import Any
 from sqlalchemy import Connection, bindparam, exists, insert, or_, select, update
 
 from landloom.crowd.rules import NEEDS_RATINGS, TIED, game_points
-from landloom.errors import CampaignError, NotFoundError, StaleError, counted
+from landloom.errors import NotFoundError, StaleError
 from landloom.project.campaigns import tables
 from landloom.project.campaigns.campaign import Campaign
 from landloom.project.campaigns.dealing import Dealer, Pick, end_lease, expire_leases, give_back
@@ -29,6 +29,7 @@ HANDS = {"game": (3, 8), "interpretation": (1, 2)}
 """With so few tickets left, a hand is filled up to so many."""
 BONUS_EVERY, BONUS_GOLD, BONUS_POINTS = 50, 5, 2
 """At every 50th answer, if 5 gold answers wait: 2 points for each more right than wrong."""
+MOST_UNDONE = 100  # and one more for each task done
 _BREAK, _UNDO = 300, 300  # seconds
 _GLANCE, _HASTY = {"game": 0.4, "interpretation": 1.5}, 5  # seconds, and answers in a row
 
@@ -166,14 +167,6 @@ class Visit:
             begin(self._member, "practice")
         return self.turn()
 
-    def _check(self, answer: Answer) -> None:
-        if self._campaign.state == "closed":
-            raise StaleError("The campaign is closed, and takes no more answers.")
-        if len(answer.choices) != self._plan.labels:
-            raise CampaignError(f"An answer has {counted(self._plan.labels, 'choice')}.")
-        if any(isinstance(c, int) and c not in self._campaign.legend for c in answer.choices):
-            raise CampaignError("This class is not in the campaign's legend.")
-
     def _feedback(self, task: Any, choices: list[Any]) -> Feedback | None:
         if task.phase != "practice":
             return None
@@ -227,7 +220,9 @@ class Visit:
                 raise NotFoundError("This task was not given to you.")
             bonus = self._progress.last_bonus.get(str(old.ticket), 0)
             return Receipt(self.turn(), old.points, bonus, self._feedback(old, old.choices))
-        self._check(answer)
+        if self._campaign.state == "closed":
+            raise StaleError("The campaign is closed, and takes no more answers.")
+        self._campaign.check_choices(answer.choices)
         choice, points, is_work = answer.choices[0], 0, lease.phase == "work"
         if is_work and self._plan.kind == "game":
             votes = {int(key): count for key, count in lease.tally.items() if key.isdigit()}
@@ -262,6 +257,9 @@ class Visit:
         ended |= progress.phase == "work" and self._is_payday
         if not recent or ended or old.phase == "practice" or self._halt():
             raise StaleError("This answer can no longer be undone.")
+        if progress.undone >= MOST_UNDONE + progress.answered:
+            raise StaleError("You have undone as many answers as you may, for now.")
+        progress.undone += 1
         kept = min(old.points, 0)
         change = update(tables.ratings).filter_by(id=old.id)
         self._connection.execute(change.values(withdrawn=True, points=kept))

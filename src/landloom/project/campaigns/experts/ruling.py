@@ -7,7 +7,7 @@ from pydantic import Field
 from sqlalchemy import delete, update
 
 from landloom.crowd.rules import NEEDS_EXPERT, SETTLED, TIED
-from landloom.errors import CampaignError, ForbiddenError, NotFoundError, StaleError, counted
+from landloom.errors import CampaignError, ForbiddenError, NotFoundError, StaleError
 from landloom.project.campaigns import tables
 from landloom.project.campaigns.campaign import Campaign, Choice
 from landloom.project.campaigns.experts.cases import How, case_record
@@ -56,12 +56,6 @@ class Hearing:
         self._campaign, self._person, self._task_id = campaign, person, task_id
         self._store, self._keys = campaign.store, {"campaign_id": campaign.id, "task_id": task_id}
 
-    def _check(self, choices: list[Any]) -> None:
-        if len(choices) != (labels := self._campaign.plan.labels):
-            raise CampaignError(f"An answer has {counted(labels, 'choice')}.")
-        if any(isinstance(c, int) and c not in self._campaign.legend for c in choices):
-            raise CampaignError("This class is not in the campaign's legend.")
-
     def _case(self, *stages: str) -> Any:
         case = case_record(self._campaign, self._person, self._task_id)
         if case.state not in stages:
@@ -109,7 +103,7 @@ class Hearing:
 
     def answer(self, answer: ExpertAnswer) -> None:
         """Store an independent answer, once. Two that name the same classes settle the case."""
-        self._check(answer.choices)
+        self._campaign.check_choices(answer.choices)
         with self._store.writing():
             if self._said(kind="answer", person_id=self._person.id):
                 return
@@ -127,7 +121,7 @@ class Hearing:
 
     def propose(self, ruling: Ruling) -> None:
         """Put a ruling forward, in place of any earlier one, for another expert to confirm."""
-        self._check(ruling.choices)
+        self._campaign.check_choices(ruling.choices)
         with self._store.writing():
             self._case("disputed")
             self._set_aside()
@@ -150,7 +144,7 @@ class Hearing:
         """Let an organiser who has no second expert decide. The record says so."""
         if self._person.role != "organiser":
             raise ForbiddenError("Only an organiser may settle a case alone.")
-        self._check(ruling.choices)
+        self._campaign.check_choices(ruling.choices)
         with self._store.writing():
             self._case("open", "disputed")
             self._set_aside()

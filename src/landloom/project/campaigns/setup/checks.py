@@ -6,12 +6,14 @@ from collections.abc import Hashable, Sequence
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
+from scipy.spatial import KDTree
 from sqlalchemy import select
 
 from landloom.crowd.ratings import Ratings
 from landloom.crowd.seasons import ranks
 from landloom.errors import CampaignError, NotFoundError, OptionError, counted, listing
+from landloom.geodata.grid import EQUATOR_RADIUS
 from landloom.imagery.chips import pixels_at
 from landloom.imagery.places import on_grid
 from landloom.legend import Legend
@@ -101,7 +103,7 @@ class Checks:
         """Without `training`, the points that it needs may be still to come."""
         for layer in self._plan.materials.layers:
             _check_layer(layer)
-        for check in (self._names, self._views, self._gold, self._examples):
+        for check in (self._names, self._views, self._gold, self._examples, self._apart):
             check()
         if training:
             self._training()
@@ -122,7 +124,7 @@ class Checks:
         tasks = self._tasks
         if len(tasks) > MAX_TASKS:
             raise CampaignError(f"A campaign has at most {MAX_TASKS:,} tasks, not {len(tasks):,}.")
-        if not self._counts["work"]:
+        if not self._counts["work"] and (self._counts["gold"] or not self._counts["test"]):
             raise CampaignError("Every task has a known answer, so there is no work left to do.")
         if len(names := tasks["name"][tasks["name"].duplicated()]):
             raise CampaignError(f"There are tasks named {quoted(names)} already. Rename them.")
@@ -199,6 +201,8 @@ class Checks:
                 f"People could tell the gold {quoted(tasks['name'][odd], 3)} from the work: it is "
                 f"{forms[odd].iloc[0]}, and the work {usual[0]}."
             )
+        if not self._counts["work"]:  # a course, with nothing after it
+            return
         if (gold := self._counts["gold"]) < ENOUGH_GOLD:
             self.notes.append(
                 f"With {counted(gold, 'gold task')}, a crowd that is wrong together goes unseen. "
@@ -244,6 +248,35 @@ class Checks:
                 raise CampaignError(f"Example {number} needs a 'picture', or 'lon' and 'lat'.")
             if name := secrets.get(identity(example.picture, example.lon, example.lat)):
                 raise CampaignError(f"Example {number} would give away the answer of '{name}'.")
+
+    def _apart(self) -> None:
+        """No place whose class people are told may lie in a plot whose class is hidden."""
+        points = self._tasks[self._tasks["picture"].isna() & ~self._tasks["outlined"].astype(bool)]
+        hidden = points[points["use"].isin(["gold", "test", "exam"])]
+        told = [
+            (f"Example {number}", own.lon, own.lat)
+            for number, own in enumerate(self._plan.materials.examples, start=1)
+            if not own.picture
+        ]
+        practice = points[points["use"] == "practice"].itertuples()
+        told += [(f"The practice point '{own.name}'", own.lon, own.lat) for own in practice]
+        if not (told and len(hidden)):
+            return
+        names, lons, lats = zip(*told, strict=True)
+        plots = KDTree(_in_space(hidden["lon"], hidden["lat"]))
+        metres, nearest = plots.query(_in_space(lons, lats))
+        if (metres < self._plan.plot_metres / 2).any():
+            raise CampaignError(
+                f"{names[metres.argmin()]} lies in the plot of "
+                f"'{hidden['name'].iloc[nearest[metres.argmin()]]}', and gives its answer away. "
+                "Leave one out, or make the plots smaller."
+            )
+
+
+def _in_space(lons: ArrayLike, lats: ArrayLike) -> NDArray[np.float64]:
+    """Return places on a round Earth, in metres from its centre."""
+    lon, lat = np.radians(lons), np.radians(lats)
+    return EQUATOR_RADIUS * np.c_[np.cos(lon) * np.cos(lat), np.sin(lon) * np.cos(lat), np.sin(lat)]
 
 
 def _lacking(materials: Materials) -> list[str]:
