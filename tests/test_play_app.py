@@ -295,6 +295,20 @@ def test_the_whole_training_of_a_game(home, game, join):
     expect(page.locator("dialog")).to_contain_text("Your marks: 50% · 100%")
 
 
+def test_answers_left_from_a_visit_are_sent_while_only_the_board_is_open(game, join):
+    page = join(campaign := game(), **PHONE)
+    page.route("**/answers", lambda route: route.abort())
+    ticket = swipe(page, "yes")
+    page.get_by_label("Leaderboard").first.tap()
+    board = page.url
+    page.goto("about:blank")
+    page.unroute_all()
+    assert ratings(campaign) == []
+    with page.expect_response("**/answers"):
+        page.goto(board)
+    assert [own.ticket for own in ratings(campaign)] == [ticket]
+
+
 def test_training_at_the_desk_with_undo_a_failed_exam_and_every_halt(home, game, join):
     training = {"pass_mark": 1, "exam_size": 2, "practice": 1}
     campaign = game(kind="interpretation", uses={"practice": 1, "exam": 2}, training=training)

@@ -108,9 +108,10 @@
     nav {
       order: 1;
       width: 100%;
+      gap: 0;
     }
     nav button {
-      padding: 0 6px;
+      padding: 0 5px;
     }
     .title {
       flex: 1;

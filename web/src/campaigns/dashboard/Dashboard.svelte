@@ -35,46 +35,54 @@
   $effect(() => live.follow(isDraft ? [] : WANTS[panel]));
 </script>
 
-{#if !live.pulse || !live.outline}
-  <p class="muted wait" role="status">{live.problem || t("loading")}</p>
-{:else if isDraft}
-  <Draft {briefing} outline={live.outline} />
-{:else}
-  {const { people, simulated } = $derived(live.pulse)}
-  <div class="row bar">
-    <div class="row tight panels" role="group" aria-label={t("dashboard.panels")}>
-      {#each panels as own (own)}
-        <button class="quiet" aria-pressed={own === panel} onclick={() => show(own)}>
-          {t(`dashboard.panel.${own}`)}
-        </button>
-      {/each}
-    </div>
-    <span class="grow"></span>
-    {#if live.problem}
-      <span class="error" role="alert">{live.problem}</span>
-    {/if}
-    {#if simulated}
-      <span class="muted">{t("dashboard.simulated", { count: simulated, people })}</span>
-    {/if}
-    <a
-      class="row download"
-      href="{live.address}/marks.csv"
-      download
-      title={t("dashboard.marks.hint")}
-    >
-      <Download size={15} />{t("dashboard.marks")}
-    </a>
-  </div>
-  {#if panel === "overview"}
-    <Overview {briefing} {live} showPeople={() => show("people")} />
-  {:else if panel === "people"}
-    <People {briefing} {live} />
+<main>
+  {#if !live.pulse || !live.outline}
+    <p class="muted wait" role="status">{live.problem || t("loading")}</p>
+  {:else if isDraft}
+    <Draft {briefing} outline={live.outline} />
   {:else}
-    {#key panel}<Report {live} phase={panel} />{/key}
+    {const { people, simulated } = $derived(live.pulse)}
+    <div class="row bar">
+      <div class="row tight panels" role="group" aria-label={t("dashboard.panels")}>
+        {#each panels as own (own)}
+          <button class="quiet" aria-pressed={own === panel} onclick={() => show(own)}>
+            {t(`dashboard.panel.${own}`)}
+          </button>
+        {/each}
+      </div>
+      <span class="grow"></span>
+      {#if live.problem}
+        <span class="error" role="alert">{live.problem}</span>
+      {/if}
+      {#if simulated}
+        <span class="muted">{t("dashboard.simulated", { count: simulated, people })}</span>
+      {/if}
+      <a
+        class="row download"
+        href="{live.address}/marks.csv"
+        download
+        title={t("dashboard.marks.hint")}
+      >
+        <Download size={15} />{t("dashboard.marks")}
+      </a>
+    </div>
+    {#if panel === "overview"}
+      <Overview {briefing} {live} showPeople={() => show("people")} />
+    {:else if panel === "people"}
+      <People {briefing} {live} />
+    {:else}
+      {#key panel}<Report {live} phase={panel} />{/key}
+    {/if}
   {/if}
-{/if}
+</main>
 
 <style>
+  main {
+    display: flex;
+    flex: 1;
+    flex-direction: column;
+    min-height: 0;
+  }
   .wait {
     margin: auto;
   }

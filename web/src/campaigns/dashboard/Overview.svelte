@@ -84,7 +84,7 @@
             ></span>
           {/each}
         </div>
-        {#if least}
+        {#if least && live.pulse!.state !== "closed"}
           <p class="muted">
             {t("dashboard.needed", { count: least, likely: rough(likely) })}
             {#if live.crowd?.seconds}{effort(likely * live.crowd.seconds)}{/if}

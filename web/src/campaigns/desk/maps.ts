@@ -1,5 +1,5 @@
 /** The desk's cameras, layers and drawings, in OpenLayers. */
-import { getIntersection } from "ol/extent";
+import { boundingExtent, getIntersection, getWidth } from "ol/extent";
 import Feature from "ol/Feature";
 import { LineString, MultiLineString, MultiPoint, Polygon } from "ol/geom";
 import { fromExtent } from "ol/geom/Polygon";
@@ -37,7 +37,7 @@ export function groundCamera({ lon, lat, rings, frame, reach }: Schema["Ground"]
   const [x, y] = fromLonLat([lon, lat]);
   const around = (metres: number) => [x - metres, y - metres, x + metres, y + metres];
   // The server works out the reach on the ellipsoid, and has no tiles beyond it.
-  const [home, extent] = [frame / 2, 0.98 * reach].map((metres) => around(metres * stretchAt(lat)));
+  const extent = around(0.98 * reach * stretchAt(lat));
   // Across the antimeridian, a point is drawn on the plot's side.
   const toMap = ([east, north]: number[]) =>
     fromLonLat([east + 360 * Math.round((lon - east) / 360), north]);
@@ -50,6 +50,9 @@ export function groundCamera({ lon, lat, rings, frame, reach }: Schema["Ground"]
     enableRotation: false,
   });
   const plot = rings.map((ring) => ring.map(toMap));
+  // A plot of one pixel would be hidden by its own outline, so the view begins closer.
+  const [side, whole] = [getWidth(boundingExtent(plot.flat())), frame * stretchAt(lat)];
+  const home = around(Math.min(whole, Math.max(whole / 2, 32 * side)) / 2);
   return { view, home, extent, plot, toMap, fromMap: (at) => rounded(toLonLat(at), 7) };
 }
 

@@ -2,11 +2,11 @@
 <script lang="ts">
   import { api, data, type Schema } from "../../lib/api";
   import { t } from "../../lib/messages";
+  import { poll } from "../../lib/polling";
   import { notices } from "../../state/notices.svelte";
   import Lazy from "../play/Lazy.svelte";
   import Message from "../play/Message.svelte";
   import Evidence from "./Evidence.svelte";
-  import { poll } from "./polling";
   import Settled from "./Settled.svelte";
   import Settling from "./Settling.svelte";
 

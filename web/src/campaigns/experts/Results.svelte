@@ -3,12 +3,12 @@
   import Download from "@lucide/svelte/icons/download";
   import { api, data, type Schema } from "../../lib/api";
   import { t } from "../../lib/messages";
+  import { poll } from "../../lib/polling";
   import { app } from "../../state/app.svelte";
   import { notices } from "../../state/notices.svelte";
   import { project } from "../../state/project.svelte";
   import { rowsOf } from "../desk/legend";
   import Offer from "./Offer.svelte";
-  import { poll } from "./polling";
   import Standings from "./Standings.svelte";
 
   const { briefing }: { briefing: Schema["Briefing"] } = $props();

@@ -3,12 +3,12 @@
   import Plus from "@lucide/svelte/icons/plus";
   import { api, data, type Schema } from "../../lib/api";
   import { number, t } from "../../lib/messages";
+  import { poll } from "../../lib/polling";
   import { me } from "../../state/me.svelte";
   import { route } from "../route.svelte";
   import Answering from "./Answering.svelte";
   import CaseList from "./CaseList.svelte";
   import CaseScreen from "./CaseScreen.svelte";
-  import { poll } from "./polling";
   import Sending from "./Sending.svelte";
 
   const { briefing }: { briefing: Schema["Briefing"] } = $props();
@@ -92,5 +92,16 @@
     flex: 1;
     min-height: 0;
     overflow: auto;
+  }
+  @media (max-width: 600px) {
+    nav {
+      flex-wrap: wrap;
+      gap: 0;
+      padding: 5px 4px;
+    }
+    nav .quiet {
+      gap: 3px;
+      padding: 0 4px;
+    }
   }
 </style>

@@ -22,13 +22,14 @@
       .filter(({ tasks }) => tasks),
   );
   const total = $derived(parts.reduce((sum, { tasks }) => sum + tasks, -(summary.tasks.gold ?? 0)));
+  const isStopped = $derived(["paused", "closed"].includes(briefing.state));
   const unsettled = $derived((summary.tasks.doubtful ?? 0) + (summary.tasks.open ?? 0));
 </script>
 
 <section class="stack" aria-label={t("results.standing")}>
   <div class="row">
     <h2 class="grow">{t("results.settled", { settled: total - unsettled, count: total })}</h2>
-    {#if summary.tasks.doubtful || (unsettled && ["paused", "closed"].includes(briefing.state))}
+    {#if summary.tasks.doubtful || (unsettled && isStopped)}
       <button onclick={() => route.go({ campaign: briefing.id, page: "review" })}>
         {t("results.review")}
       </button>
@@ -60,7 +61,9 @@
       </ul>
     </details>
   {/if}
-  {#if summary.validation && unsettled}<p>{t("results.unanswered", { count: unsettled })}</p>{/if}
+  {#if summary.validation && unsettled}<p>
+      {t(isStopped ? "results.queued" : "results.unanswered", { count: unsettled })}
+    </p>{/if}
 </section>
 
 <style>

@@ -4,6 +4,7 @@
   import { onMount } from "svelte";
   import { api, data, type Schema } from "../../lib/api";
   import { t } from "../../lib/messages";
+  import { poll } from "../../lib/polling";
   import { me } from "../../state/me.svelte";
   import { route } from "../route.svelte";
   import Draws from "./Draws.svelte";
@@ -28,11 +29,7 @@
     }
   }
 
-  onMount(() => {
-    load();
-    const timer = setInterval(() => document.hidden || load(), 15_000);
-    return () => clearInterval(timer);
-  });
+  onMount(() => poll(15_000, load));
 </script>
 
 <main class="page">

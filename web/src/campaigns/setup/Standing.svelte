@@ -57,8 +57,11 @@
       {/if}
     {/if}
   </div>
-  {#if view.problem}<p class="error">{view.problem}</p>{/if}
-  {#each view.notes as note, place (place)}<p class="muted note">{note}</p>{/each}
+  <!-- These are about what is saved, and an edit may have dealt with them. -->
+  {#if !editor.isDirty}
+    {#if view.problem}<p class="error">{view.problem}</p>{/if}
+    {#each view.notes as note, place (place)}<p class="muted note">{note}</p>{/each}
+  {/if}
 </aside>
 
 <style>

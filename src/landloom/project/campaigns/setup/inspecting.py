@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
+from random import Random
 
 import numpy as np
 
@@ -99,7 +100,8 @@ def inspect_tasks(project: Project, form: TasksForm) -> Inspection:
             batch = list_photographs(form.file, found)
         else:
             batch = read_batch(bench, form, sheets=True)
-    some = batch.tasks[:: len(batch.tasks) // _MOST_DRAWN + 1]
+    # Every so-manyth of a grid's patches would be drawn as stripes.
+    some = Random(0).sample(batch.tasks, min(len(batch.tasks), _MOST_DRAWN))
     return Inspection(
         batch.name,
         batch.kind,
