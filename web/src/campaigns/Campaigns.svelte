@@ -108,6 +108,7 @@
     nav {
       order: 1;
       width: 100%;
+      flex-wrap: wrap;
       gap: 0;
     }
     nav button {
