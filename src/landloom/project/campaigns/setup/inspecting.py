@@ -100,8 +100,10 @@ def inspect_tasks(project: Project, form: TasksForm) -> Inspection:
             batch = list_photographs(form.file, found)
         else:
             batch = read_batch(bench, form, sheets=True)
-    # Every so-manyth of a grid's patches would be drawn as stripes.
-    some = Random(0).sample(batch.tasks, min(len(batch.tasks), _MOST_DRAWN))
+    # Taken at even steps, a grid's patches would be drawn as stripes.
+    some = batch.tasks
+    if len(some) > _MOST_DRAWN:
+        some = Random(0).sample(some, _MOST_DRAWN)
     return Inspection(
         batch.name,
         batch.kind,
