@@ -3,7 +3,6 @@ from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict
 from datetime import datetime
-from functools import partial
 from zoneinfo import ZoneInfo
 
 import numpy as np
@@ -13,16 +12,16 @@ from pydantic import ValidationError
 from sqlalchemy import update
 
 from landloom.errors import CampaignError, NotFoundError, StaleError
-from landloom.project import tables as core
 from landloom.project.campaigns import tables
 from landloom.project.campaigns.campaign import NewTask
+from landloom.project.campaigns.clerk import Clerk
 from landloom.project.campaigns.ledger import Ledger
 from landloom.project.campaigns.members import change_member
 from landloom.project.campaigns.plan import Plan
 from landloom.project.campaigns.settling import settle
+from landloom.project.campaigns.turns import Answer
 from landloom.project.campaigns.upkeep import Upkeep
 from landloom.project.campaigns.working import BONUS_EVERY
-from landloom.project.clerk import Clerk
 
 
 def players(project, campaign, count, skill=1.0):
@@ -356,14 +355,29 @@ def test_what_answers_depend_on_cannot_change_once_open(empty):
         make_campaign(empty, name="TRIAL")
 
 
-def test_one_failure_in_the_clerks_batch_undoes_only_itself(empty):
-    def add(name):
-        empty.store.add(core.datasets, name=name)
-        return 1 / len(name)
+def test_visits_in_one_batch_come_out_as_they_would_one_by_one(empty):
+    campaign = make_campaign(empty, 1, kind="game", least=4, uses={"gold": 1})
+    crowd, clerk = players(empty, campaign, 4), Clerk(empty.store, empty.campaigns)
+    tickets = [
+        {task_of(campaign, own.ticket).use: own.ticket for own in player.do("turn").tickets}
+        for player in crowd
+    ]
+    plays = [(0, "work", 1), (1, "work", 0), (1, "work", 1), (2, "work", 7), (1, "gold", 0)]
+    plays += [(3, "work", 0), (2, "work", 1)]
 
-    clerk = Clerk(empty.store)
-    with empty.store.writing():  # so that they wait together
-        futures = [clerk.submit(partial(add, name)) for name in ("a", "bb", "", "dddd")]
+    def send(who, use, choice):
+        answer = Answer(ticket=tickets[who][use], choices=[choice])
+        return clerk.submit(1, crowd[who].person, lambda visit: visit.answer(answer), answer.ticket)
+
+    with empty.store.writing():  # so that they wait together, behind a first one
+        waiting = clerk.submit(1, crowd[0].person, lambda visit: visit.turn())
+        while not waiting.running():
+            time.sleep(0.001)
+        futures = [send(*play) for play in plays]
     clerk.close()
-    assert [f.result() for f in futures if not f.exception()] == [1, 0.5, 0.25]
-    assert [row.name for row in empty.store.where(core.datasets)] == ["a", "bb", "dddd"]
+    assert isinstance(futures.pop(3).exception(), CampaignError)
+    assert [future.result().points for future in futures] == [1, -1, -1, 1, 1, 1]
+    assert [len(future.result().turn.tickets) for future in futures] == [1, 1, 1, 0, 1, 1]
+    assert empty.store.where(tables.tasks, use="work")[0].tally == {"0": 2, "1": 2}
+    assert crowd[1].do("turn").done == 2
+    assert_places_add_up(campaign)

@@ -1,11 +1,11 @@
 """A project's folder and database."""
 
 import os
-from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from threading import RLock, local
-from typing import Any, TypeVar
+from typing import Any
 
 from alembic import command
 from alembic.config import Config
@@ -20,7 +20,6 @@ from landloom.project.databases import DATABASE, SQLite, database_of
 
 __all__ = ["DATABASE", "LAND_COVER", "OWNER", "Store", "write_secret"]
 
-T = TypeVar("T")
 OWNER, LAND_COVER = 1, 1
 """The person and the question that every project starts with."""
 restorations = tables.table("restorations", tables.field("at", Float))
@@ -117,7 +116,7 @@ class Store:
         try:
             with self._lock, self._engine.begin() as connection:
                 connection.exec_driver_sql(self.database.begin)
-                self._open.connection, self._open.done = connection, {}
+                self._open.connection = connection
                 yield connection
         except OperationalError as error:
             raise OutputError(
@@ -127,12 +126,6 @@ class Store:
             raise OptionError(f"This cannot be stored: {_cause(error)}.") from error
         finally:
             self._open.connection = None
-
-    def once(self, key: Hashable, work: Callable[[], T]) -> T:
-        """Do something only the first time that it is asked for in this transaction."""
-        if key not in self._open.done:
-            self._open.done[key] = work()
-        return self._open.done[key]
 
     def rows(self, query: Executable, values: dict[str, Any] | None = None) -> list[Any]:
         with self._connection() as connection:

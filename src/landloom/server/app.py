@@ -22,8 +22,8 @@ from landloom.errors import (
 )
 from landloom.geodata.rasters import StrPath
 from landloom.project import Project
+from landloom.project.campaigns.clerk import Clerk
 from landloom.project.campaigns.watcher import Watcher
-from landloom.project.clerk import Clerk
 from landloom.project.jobs import Jobs
 from landloom.project.people.accounts import Accounts
 from landloom.project.store import OWNER
@@ -123,7 +123,10 @@ def create_app(
     """Return the ASGI app of a project. `app.state.key` is the owner's secret."""
     app, project = bare_app(), Project(folder)
     app.state.project, app.state.jobs = project, Jobs(project.store)
-    app.state.clerk, app.state.owner = Clerk(project.store), project.people.get(OWNER)
+    app.state.clerk, app.state.owner = (
+        Clerk(project.store, project.campaigns),
+        project.people.get(OWNER),
+    )
     app.state.key, app.state.basemap = project.key(), basemap
     app.state.site, app.state.cookies = site or Site(), Cookies(app.state.key)
     app.state.accounts, app.state.attempts = Accounts(project.store), Attempts()

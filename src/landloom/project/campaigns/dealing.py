@@ -6,14 +6,14 @@ Statements are built once, since building one takes longer than running it.
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from sqlalchemy import Boolean, Connection, bindparam, delete, exists, func, insert, select, update
+from sqlalchemy import Boolean, bindparam, exists, func, select, update
 
 from landloom.project.campaigns import tables
 from landloom.project.campaigns.campaign import Campaign, Use, chance
 from landloom.project.campaigns.members import Member
-from landloom.project.store import Store
+from landloom.project.campaigns.tray import Held, Tray
 
-_tasks, _leases, _ratings = tables.tasks.c, tables.leases.c, tables.ratings.c
+_tasks, _ratings = tables.tasks.c, tables.ratings.c
 _WINDOW = 24  # tasks to choose among, so that neighbours in a classroom get different ones
 _REPEAT_GAP = 15  # tickets, so that the first answer is forgotten
 
@@ -49,19 +49,7 @@ _EARLIER = (
     .where(_ratings.ticket == bindparam("ticket"), _ratings.phase == "work")
     .where(_tasks.ruling.is_(None), ~_ratings.withdrawn)  # a ruling has been told to them
 )
-_TAKE = (
-    update(tables.tasks)
-    .where(_tasks.id == bindparam("task"))
-    .values(taken=_tasks.taken + bindparam("places"))
-)
-_LEASE = insert(tables.leases)
-_OVERDUE = select(_leases.ticket, _leases.task_id, _leases.holds).where(
-    _leases.until < bindparam("now")
-)
-_EXPIRE = (
-    update(tables.leases).where(_leases.ticket == bindparam("old")).values(until=None, holds=False)
-)
-_END = delete(tables.leases).where(_leases.ticket == bindparam("ticket"))
+_TAKE = update(tables.tasks).where(_tasks.id.in_(bindparam("tasks"))).values(taken=_tasks.taken + 1)
 
 
 def count_tasks(campaign: Campaign) -> dict[str, int]:
@@ -70,47 +58,21 @@ def count_tasks(campaign: Campaign) -> dict[str, int]:
     return dict(map(tuple, campaign.store.rows(query)))
 
 
-def give_back(connection: Connection, leases: Sequence[Any]) -> None:
-    """Let leases run out. Their tickets can still be answered."""
-    if held := [{"task": lease.task_id, "places": -1} for lease in leases if lease.holds]:
-        connection.execute(_TAKE, held)
-    if leases:
-        connection.execute(_EXPIRE, [{"old": lease.ticket} for lease in leases])
-
-
-def expire_leases(connection: Connection, now: float) -> None:
-    """Free the places of people who have left."""
-    give_back(connection, connection.execute(_OVERDUE, {"now": now}).all())
-
-
-def any_overdue(store: Store, now: float) -> bool:
-    """Whether `expire_leases` has anything to do."""
-    return bool(store.rows(_OVERDUE.limit(1), {"now": now}))
-
-
-def end_lease(connection: Connection, ticket: int) -> None:
-    """Forget a lease that has been answered."""
-    connection.execute(_END, {"ticket": ticket})
-
-
 class Dealer:
     """Deals to one member, inside a transaction.
 
     Args:
-        held: The tasks that they hold already.
+        held: The tasks that they hold already, or have just answered.
     """
 
-    def __init__(
-        self, connection: Connection, campaign: Campaign, member: Member, held: set[int]
-    ) -> None:
-        self._connection, self._campaign, self._member = connection, campaign, member
-        self._held = held
+    def __init__(self, tray: Tray, campaign: Campaign, member: Member, held: set[int]) -> None:
+        self._tray, self._campaign, self._member, self._held = tray, campaign, member, held
         self._keys = {"campaign": campaign.id, "member": member.id, "since": 0}
         # An answer that was undone in the game has still shown what the crowd says.
         self._keys["for_good"] = campaign.plan.kind == "game" and member.progress.phase == "work"
 
     def _find(self, query: Any, **values: Any) -> list[Any]:
-        found = self._connection.execute(query, self._keys | values)
+        found = self._tray.connection.execute(query, self._keys | values)
         return [row for row in found if row.id not in self._held]
 
     def unseen(self, use: Use, *, lately: bool = False, most: int = 100_000) -> list[Any]:
@@ -127,7 +89,7 @@ class Dealer:
         progress = self._member.progress
         if len(found := self._find(_HEAD)) < count:
             onward = self._find(_ONWARD, cursor=progress.cursor)
-            if not onward and not self._held and progress.cursor:
+            if not onward and len(self._held) < 2 and progress.cursor:
                 onward = self._find(_ONWARD, cursor=0)
             progress.cursor = onward[0].id if onward else progress.cursor
             found = list(dict.fromkeys([*found, *onward]))
@@ -157,24 +119,24 @@ class Dealer:
         picks += self._repeats(again) if picks else []
         return chance.sample(picks, len(picks))
 
-    def lease(self, picks: Sequence[Pick], now: float) -> list[dict[str, Any]]:
+    def lease(self, picks: Sequence[Pick]) -> list[Held]:
         """Keep tasks for them, and return the new leases."""
         plan, progress = self._campaign.plan, self._member.progress
-        leases = [
+        leases: list[dict[str, Any]] = [
             {
                 "ticket": self._member.ticket(progress.dealt + place),
+                "member_id": self._member.id,
                 "task_id": pick.id,
                 "phase": progress.phase,
                 "step": 0 if progress.phase == "work" else progress.step,
                 "suggested": pick.suggestion if plan.suggestions else None,
                 "holds": pick.holds,
-                "until": now + 60 * plan.lease_minutes,
+                "until": self._tray.now + 60 * plan.lease_minutes,
             }
             for place, pick in enumerate(picks, start=1)
         ]
         progress.dealt += len(leases)
-        if leases:
-            self._connection.execute(_LEASE, leases)
-        if taken := [{"task": pick.id, "places": 1} for pick in picks if pick.holds]:
-            self._connection.execute(_TAKE, taken)
-        return leases
+        self._tray.add_leases(leases)
+        if taken := [pick.id for pick in picks if pick.holds]:  # at once, before the next is dealt
+            self._tray.connection.execute(_TAKE, {"tasks": taken})
+        return [Held(*(lease[name] for name in Held._fields)) for lease in leases]

@@ -82,12 +82,14 @@ leases = Table(
     "leases",
     metadata,
     Column("ticket", BigInteger, primary_key=True, autoincrement=False),
+    field("member_id", Integer),
     link("task_id", "tasks"),
     field("phase", Text),
     field("step", Integer),
     Column("suggested", Integer),
     field("holds", Boolean),  # one of its task's places
     Column("until", Float, index=True),  # none once it has run out; a late answer is still taken
+    _where("ix_leases_held", "until IS NOT NULL", "member_id"),
 )
 
 ratings = table(

@@ -126,7 +126,7 @@ class Course:
             member.progress.marks.append(right / len(answers))
         return begin(member, None, next_step=True)
 
-    def _practice(self, count: int) -> list[Any]:
+    def _practice(self, dealer: Dealer, count: int) -> list[Any]:
         """Draw points with odds of the squared error rate in their class; new ones far sooner."""
         tries, errors, shown = Counter[int](), Counter[int](), Counter[int]()
         for answer in own_ratings(self._campaign, self._member):
@@ -134,7 +134,7 @@ class Course:
                 tries[answer.gold[0]] += 1
                 errors[answer.gold[0]] += not self._campaign.is_right(answer.choices, answer.gold)
                 shown[answer.task_id] += 1
-        points = self._dealer.unseen("practice", lately=True)
+        points = dealer.unseen("practice", lately=True)
         sizes = Counter(point.gold[0] for point in points)
 
         def wait(point: Any) -> float:
@@ -149,12 +149,12 @@ class Course:
         key = self._member.id, self._member.progress.step, point.id
         return hashlib.sha256(repr(key).encode()).digest()
 
-    def picks(self, count: int) -> list[Pick]:
+    def picks(self, dealer: Dealer, count: int) -> list[Pick]:
         """Return up to so many points of the phase, in an order of the person's own."""
         phase = self._member.progress.phase
         if phase == "practice":
-            chosen = self._practice(count)
+            chosen = self._practice(dealer, count)
         else:
-            points = self._dealer.unseen(phase or "test", lately=phase == "test")
+            points = dealer.unseen(phase or "test", lately=phase == "test")
             chosen = sorted(points, key=self._place)[:count]
         return [Pick(point.id, point.suggestion) for point in chosen]

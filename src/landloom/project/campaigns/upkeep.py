@@ -9,11 +9,11 @@ from sqlalchemy import Table, func, select
 
 from landloom.project.campaigns import tables
 from landloom.project.campaigns.campaign import Campaign
-from landloom.project.campaigns.dealing import any_overdue, expire_leases
 from landloom.project.campaigns.digests import make_digest, wanted_digests
 from landloom.project.campaigns.ledger import Ledger
 from landloom.project.campaigns.registry import Campaigns
 from landloom.project.campaigns.settling import settle
+from landloom.project.campaigns.tray import any_overdue, expire_leases
 from landloom.project.store import Store
 
 _REST = 4  # times as long as some work took, before it is done again

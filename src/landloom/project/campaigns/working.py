@@ -5,15 +5,16 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from sqlalchemy import Connection, bindparam, exists, insert, or_, select, update
+from sqlalchemy import bindparam, exists, or_, select, update
 
 from landloom.crowd.rules import NEEDS_RATINGS, TIED, game_points
 from landloom.errors import NotFoundError, StaleError
 from landloom.project.campaigns import tables
 from landloom.project.campaigns.campaign import Campaign
-from landloom.project.campaigns.dealing import Dealer, Pick, end_lease, expire_leases, give_back
+from landloom.project.campaigns.dealing import Dealer, Pick
 from landloom.project.campaigns.members import Member, draw_group, enrol
 from landloom.project.campaigns.training import Course, begin, cycle_of, own_ratings, unlocked
+from landloom.project.campaigns.tray import Held, Tray, give_back, tray_for
 from landloom.project.campaigns.turns import (
     Answer,
     Feedback,
@@ -33,37 +34,12 @@ MOST_UNDONE = 100  # and one more for each task done
 _BREAK, _UNDO = 300, 300  # seconds
 _GLANCE, _HASTY = {"game": 0.4, "interpretation": 1.5}, 5  # seconds, and answers in a row
 
-_tasks, _leases, _ratings = tables.tasks.c, tables.leases.c, tables.ratings.c
-_MEMBER = select(tables.members).filter_by(
-    campaign_id=bindparam("campaign"), person_id=bindparam("person")
-)
-_SAVE = update(tables.members).filter_by(id=bindparam("member"))
-_HAND = (
-    select(_leases.ticket, _leases.task_id, _leases.suggested, _leases.phase, _leases.holds)
-    .where(_leases.ticket.between(bindparam("first"), bindparam("last")))
-    .where(_leases.until.is_not(None))
-    .order_by(_leases.ticket)
-)
-_again = exists().where(
-    _ratings.task_id == _leases.task_id,
-    _ratings.member_id == bindparam("member"),
-    _ratings.phase == _leases.phase,
-    _ratings.step == _leases.step,
-    ~_ratings.withdrawn,
-)
-_LEASED = (
-    select(tables.leases, _tasks.use, _tasks.gold, _tasks.note, _tasks.tally, _tasks.taken)
-    .add_columns(_again.label("again"))
-    .join(tables.tasks)
-    .where(_leases.ticket == bindparam("ticket"))
-)
+_tasks, _ratings = tables.tasks.c, tables.ratings.c
 _RATED = (
-    select(tables.ratings, _tasks.use, _tasks.gold, _tasks.note, _tasks.tally, _tasks.taken)
+    select(tables.ratings, _tasks.use, _tasks.gold, _tasks.note, _tasks.tally)
     .join(tables.tasks)
     .where(_ratings.ticket == bindparam("ticket"))
 )
-_RATE = insert(tables.ratings).inline()
-_COUNT = update(tables.tasks).filter_by(id=bindparam("task"))
 _UNDECIDED = select(_tasks.id).where(
     _tasks.campaign_id == bindparam("campaign"),
     or_(_tasks.state == NEEDS_RATINGS, _tasks.state == TIED),
@@ -74,31 +50,28 @@ _UNDECIDED = select(_tasks.id).where(
 class Visit:
     """What a member does inside one transaction. `visiting` makes one."""
 
-    def __init__(
-        self, connection: Connection, campaign: Campaign, member: Member, now: float
-    ) -> None:
-        self._connection, self._campaign, self._member, self._now = (
-            connection,
-            campaign,
-            member,
-            now,
-        )
-        self._plan, self._progress = campaign.plan, member.progress
+    def __init__(self, tray: Tray, campaign: Campaign, member: Member, hand: list[Held]) -> None:
+        self._tray, self._campaign, self._member, self._hand = tray, campaign, member, hand
+        self._plan, self._progress, self._now = campaign.plan, member.progress, tray.now
+        self._answered: set[int] = set()
 
-    def _own(self, query: Any, ticket: int) -> Any:
+    def _first(self, query: Any, **values: int) -> Any:
+        self._tray.flush()
+        return self._tray.connection.execute(query, values).first()
+
+    def _own(self, ticket: int) -> int:
         if ticket // tables.TICKETS != self._member.id:
             raise NotFoundError("This task was not given to you.")
-        return self._connection.execute(
-            query, {"ticket": ticket, "member": self._member.id}
-        ).first()
+        return ticket
 
-    def _hand(self) -> list[Any]:
-        span = {"first": self._member.ticket(1), "last": self._member.ticket(self._progress.dealt)}
-        return list(self._connection.execute(_HAND, span))
+    def _dealer(self) -> Dealer:
+        held = self._answered | {lease.task_id for lease in self._hand}
+        return Dealer(self._tray, self._campaign, self._member, held)
 
-    def _dealer(self, hand: list[Any]) -> Dealer:
-        held = {lease.task_id for lease in hand}
-        return Dealer(self._connection, self._campaign, self._member, held)
+    def _give_back(self) -> None:
+        self._tray.flush()
+        give_back(self._tray.connection, self._hand)
+        self._hand = []
 
     def _halt(self) -> Stage | None:
         state = self._campaign.state
@@ -108,37 +81,39 @@ class Visit:
 
     def _end(self) -> Stage:
         keys = {"campaign": self._campaign.id, "member": self._member.id}
-        return "waiting" if self._connection.scalar(_UNDECIDED.limit(1), keys) else "finished"
+        return "waiting" if self._first(_UNDECIDED.limit(1), **keys) else "finished"
+
+    def _train(self) -> tuple[Stage, Course]:
+        self._tray.flush()
+        progress = self._progress
+        if progress.group is None:
+            progress.group = draw_group(self._campaign)
+        course = Course(self._campaign, self._member, self._dealer())
+        stage = course.advance()
+        if self._hand and self._hand[0].ticket <= self._member.ticket(progress.since):
+            self._give_back()
+        if stage == progress.phase != "work":
+            # In practice, each point depends on the answer before.
+            full = 1 if stage == "practice" else HANDS[self._plan.kind][1]
+            lacking = min(full, course.total - course.done) - len(self._hand)
+            self._hand += self._dealer().lease(course.picks(self._dealer(), max(0, lacking)))
+        return stage, course
 
     def turn(self) -> Turn:
         """Move them on as far as they have come, and fill their hand."""
-        progress, (low, full) = self._progress, HANDS[self._plan.kind]
         if stage := self._halt():
             return self._show(stage, [])
-        if progress.group is None:
-            progress.group = draw_group(self._campaign)
-        hand, course, stage = self._hand(), None, "work"
-        if progress.phase != "work":
-            course = Course(self._campaign, self._member, self._dealer(hand))
-            stage = course.advance()
-            if hand and hand[0].ticket <= self._member.ticket(progress.since):
-                give_back(self._connection, hand)
-                hand = []
-        tickets, picks = [(lease.ticket, lease.suggested) for lease in hand], list[Pick]()
-        dealer = self._dealer(hand)
-        if course and stage == progress.phase != "work":
-            full = 1 if stage == "practice" else full  # each depends on the answer before
-            picks = course.picks(max(0, min(full, course.total - course.done) - len(hand)))
-        elif stage == "work" and len(hand) <= low:
-            picks = dealer.work(full - len(hand))
-        tickets += [(new["ticket"], new["suggested"]) for new in dealer.lease(picks, self._now)]
-        if stage == "work":
-            return self._show("work" if tickets else self._end(), tickets)
-        return self._show(stage, tickets, course if tickets else None)
+        if self._progress.phase != "work":
+            stage, course = self._train()
+            if stage != "work":
+                return self._show(stage, self._hand, course if self._hand else None)
+        low, full = HANDS[self._plan.kind]
+        if len(self._hand) <= low:
+            dealer = self._dealer()
+            self._hand += dealer.lease(dealer.work(full - len(self._hand)))
+        return self._show("work" if self._hand else self._end(), self._hand)
 
-    def _show(
-        self, stage: Stage, tickets: list[tuple[int, int | None]], course: Course | None = None
-    ) -> Turn:
+    def _show(self, stage: Stage, hand: list[Held], course: Course | None = None) -> Turn:
         plan, progress = self._plan, self._progress
         cycle = (
             cycle_of(self._campaign, self._member) if progress.phase or stage == "lesson" else None
@@ -146,7 +121,9 @@ class Visit:
         seated = self._now - progress.last < _BREAK
         return Turn(
             stage=stage,
-            tickets=[Ticket(own, self._member.number(own), shown) for own, shown in tickets],
+            tickets=[
+                Ticket(own.ticket, self._member.number(own.ticket), own.suggested) for own in hand
+            ],
             materials=unlocked(self._campaign, self._member),
             lesson=Lesson(cycle.title, cycle.lesson, cycle.unlocks) if cycle else None,
             step=progress.step,
@@ -172,11 +149,6 @@ class Visit:
             return None
         return Feedback(self._campaign.is_right(choices, task.gold), task.gold, task.note)
 
-    def _count(self, task: Any, choice: object, change: int, places: int) -> None:
-        tally = task.tally | {str(choice): task.tally.get(str(choice), 0) + change}
-        values = {"task": task.task_id, "tally": tally, "taken": task.taken + places}
-        self._connection.execute(_COUNT, values)
-
     def _award(self, points: int, at: float) -> None:
         week, earned = self._plan.week_of(at), self._progress.points
         earned[week] = earned.get(week, 0) + points
@@ -188,7 +160,8 @@ class Visit:
     def _bonus(self) -> int:
         """Neither when it comes nor its size points to one task."""
         progress = self._progress
-        held = [lease.ticket % tables.TICKETS for lease in self._hand()]
+        self._tray.flush()
+        held = [lease.ticket % tables.TICKETS for lease in self._hand]
         last = min([progress.dealt, *(number - 1 for number in held)])
         marks = [
             1 if self._campaign.is_right(own.choices, own.gold) else -1
@@ -215,8 +188,8 @@ class Visit:
 
     def answer(self, answer: Answer) -> Receipt:
         """Store an answer to one of their tickets, once."""
-        if not (lease := self._own(_LEASED, answer.ticket)):
-            if not (old := self._own(_RATED, answer.ticket)):
+        if not (lease := self._tray.lease(self._own(answer.ticket))):
+            if not (old := self._first(_RATED, ticket=answer.ticket)):
                 raise NotFoundError("This task was not given to you.")
             bonus = self._progress.last_bonus.get(str(old.ticket), 0)
             return Receipt(self.turn(), old.points, bonus, self._feedback(old, old.choices))
@@ -225,7 +198,7 @@ class Visit:
         self._campaign.check_choices(answer.choices)
         choice, points, is_work = answer.choices[0], 0, lease.phase == "work"
         if is_work and self._plan.kind == "game":
-            votes = {int(key): count for key, count in lease.tally.items() if key.isdigit()}
+            votes = {int(key): n for key, n in self._tray.tally(lease).items() if key.isdigit()}
             points = game_points(choice if isinstance(choice, int) else None, votes)
             self._award(points, self._now)
         notes = answer.model_dump(include={"comment", "measures", "seen"})
@@ -233,11 +206,12 @@ class Visit:
         rating |= answer.model_dump(include={"ticket", "choices", "confidence", "seconds"})
         rating |= {"campaign_id": self._campaign.id, "member_id": self._member.id, "at": self._now}
         rating |= {"again": lease.again, "withdrawn": False, "points": points}
-        self._connection.execute(_RATE, rating | {"notes": notes if any(notes.values()) else None})
-        end_lease(self._connection, answer.ticket)
+        self._tray.add_rating(rating | {"notes": notes if any(notes.values()) else None})
+        self._hand = [held for held in self._hand if held.ticket != answer.ticket]
         if is_work:
             counts = not lease.again
-            self._count(lease, choice, counts, (counts and lease.use == "work") - lease.holds)
+            self._answered.add(lease.task_id)
+            self._tray.count(lease, choice, counts, (counts and lease.use == "work") - lease.holds)
             self._progress.answered += 1
         self._note_pace(answer.seconds)
         if bonus := self._bonus() if is_work and self._is_payday else 0:
@@ -249,7 +223,7 @@ class Visit:
 
         A lost point stays lost, or everyone would undo each.
         """
-        progress, old = self._progress, self._own(_RATED, ticket)
+        progress, old = self._progress, self._first(_RATED, ticket=self._own(ticket))
         if old and old.withdrawn:
             return self.turn()
         recent = old and old.at == progress.last > self._now - _UNDO
@@ -262,29 +236,36 @@ class Visit:
         progress.undone += 1
         kept = min(old.points, 0)
         change = update(tables.ratings).filter_by(id=old.id)
-        self._connection.execute(change.values(withdrawn=True, points=kept))
-        counts, hand = old.phase == "work" and not old.again, self._hand()
+        self._tray.connection.execute(change.values(withdrawn=True, points=kept))
+        counts = old.phase == "work" and not old.again
         holds = counts and old.use == "work"
         if counts:
-            self._count(old, old.choices[0], -1, -holds)
+            self._tray.count(old, old.choices[0], -1, -holds)
         if old.phase == "work" and self._plan.kind == "game":
             self._award(kept - old.points, old.at)
         else:
             progress.answered -= old.phase == "work"
-            give_back(self._connection, hand)
-            self._dealer([]).lease([Pick(old.task_id, old.suggested, holds)], self._now)
+            self._give_back()
+            self._hand = self._dealer().lease([Pick(old.task_id, old.suggested, holds)])
         return self.turn()
 
 
 @contextmanager
+def visiting_with(tray: Tray, campaign: Campaign, person: Person) -> Iterator[Visit]:
+    """Let a member act, beside others. An organiser becomes a member by doing so."""
+    found = tray.take(campaign.id, person.id)
+    if person.role != "organiser" and (not found or campaign.state == "draft"):
+        raise NotFoundError("The project has no such campaign. It may have been removed.")
+    member, hand = found or (enrol(campaign, person.id), [])
+    yield Visit(tray, campaign, member, hand)
+    tray.save(member)
+
+
+@contextmanager
 def visiting(campaign: Campaign, person: Person, now: float | None = None) -> Iterator[Visit]:
-    """Let a member act, in one transaction. An organiser becomes a member by doing so."""
-    now = time.time() if now is None else now
-    with campaign.store.writing() as connection:
-        record = connection.execute(_MEMBER, {"campaign": campaign.id, "person": person.id}).first()
-        if person.role != "organiser" and (not record or campaign.state == "draft"):
-            raise NotFoundError("The project has no such campaign. It may have been removed.")
-        member = Member.of(record) if record else enrol(campaign, person.id)
-        campaign.store.once(("expired", int(now)), lambda: expire_leases(connection, now))
-        yield Visit(connection, campaign, member, now)
-        connection.execute(_SAVE, {"member": member.id, "progress": vars(member.progress)})
+    """Let a member act, in a transaction of their own."""
+    with (
+        tray_for(campaign.store, [], time.time() if now is None else now) as tray,
+        visiting_with(tray, campaign, person) as visit,
+    ):
+        yield visit

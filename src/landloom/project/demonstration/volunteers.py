@@ -10,9 +10,9 @@ from sqlalchemy import bindparam, select, update
 from landloom.crowd import Crowd, simulate_crowd
 from landloom.project.campaigns import tables
 from landloom.project.campaigns.campaign import Campaign, Choice
-from landloom.project.campaigns.dealing import expire_leases
 from landloom.project.campaigns.members import enrol
 from landloom.project.campaigns.settling import settle
+from landloom.project.campaigns.tray import expire_leases
 from landloom.project.campaigns.turns import Answer, Turn
 from landloom.project.campaigns.working import visiting
 from landloom.project.people.persons import Person

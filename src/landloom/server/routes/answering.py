@@ -11,7 +11,7 @@ from landloom.legend import LandClass
 from landloom.project.campaigns.campaign import Campaign, State
 from landloom.project.campaigns.plan import Kind
 from landloom.project.campaigns.turns import Answer, Receipt, Turn
-from landloom.project.campaigns.working import Visit, visiting
+from landloom.project.campaigns.working import Visit
 from landloom.project.people.persons import Person
 from landloom.server.routes.access import TheCampaign, ThePerson
 from landloom.server.routes.context import Id, TheProject
@@ -42,16 +42,11 @@ def _briefing(campaign: Campaign) -> Briefing:
 
 
 async def _visit(
-    request: Request, campaign_id: int, person: Person, act: Callable[[Visit], T]
+    request: Request, campaign_id: int, person: Person, act: Callable[[Visit], T], ticket: int = 0
 ) -> T:
-    project, clerk = request.app.state.project, request.app.state.clerk
-
-    def work() -> T:
-        campaign = project.store.once(campaign_id, lambda: project.campaigns.get(campaign_id))
-        with visiting(campaign, person) as visit:
-            return act(visit)
-
-    return await asyncio.wrap_future(clerk.submit(work))
+    return await asyncio.wrap_future(
+        request.app.state.clerk.submit(campaign_id, person, act, ticket)
+    )
 
 
 @router.post("/{campaign_id}/answers")
@@ -59,7 +54,9 @@ async def give_answer(
     campaign_id: Id, answer: Answer, person: ThePerson, request: Request
 ) -> Receipt:
     """Store an answer, once however often it is sent, and say what comes next."""
-    return await _visit(request, campaign_id, person, lambda visit: visit.answer(answer))
+    return await _visit(
+        request, campaign_id, person, lambda visit: visit.answer(answer), answer.ticket
+    )
 
 
 @router.post("/{campaign_id}/turn")

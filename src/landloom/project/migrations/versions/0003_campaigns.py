@@ -101,6 +101,7 @@ def upgrade() -> None:
     op.create_table(
         "leases",
         sa.Column("ticket", sa.BigInteger(), autoincrement=False, nullable=False),
+        sa.Column("member_id", sa.Integer(), nullable=False),
         sa.Column("task_id", sa.Integer(), nullable=False),
         sa.Column("phase", sa.Text(), nullable=False),
         sa.Column("step", sa.Integer(), nullable=False),
@@ -109,6 +110,10 @@ def upgrade() -> None:
         sa.Column("until", sa.Float(), nullable=True),
         sa.ForeignKeyConstraint(["task_id"], ["tasks.id"], name=op.f("fk_leases_task_id")),
         sa.PrimaryKeyConstraint("ticket", name=op.f("pk_leases")),
+    )
+    held = sa.text("until IS NOT NULL")
+    op.create_index(
+        "ix_leases_held", "leases", ["member_id"], sqlite_where=held, postgresql_where=held
     )
     op.create_index(op.f("ix_leases_until"), "leases", ["until"], unique=False)
     op.create_table(
