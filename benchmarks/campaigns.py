@@ -171,6 +171,11 @@ if __name__ == "__main__":
         small, large = (measure(kind, size, options.seconds) for size in SIZES)
         for pace in small:
             for size, found in zip(SIZES.values(), (small[pace], large[pace]), strict=True):
-                row(kind, pace, f"{size[1]:,}", *(f"{value:.1f}" for value in found))
+                row(
+                    kind,
+                    pace,
+                    f"{size[1]:,}",
+                    *(f"{value:,.{int(0 < value < 30)}f}" for value in found),
+                )
             ratios = (f"{b / a:.2f}×" for a, b in zip(small[pace][:3], large[pace], strict=False))
             row(kind, pace, "ratio", *ratios, "", "")

@@ -332,7 +332,7 @@ def test_upkeep_redoes_only_the_campaign_that_changed_and_frees_leases(empty, mo
     busy, _ = make_campaign(empty, 2, least=1), make_campaign(empty, name="Idle")
     (player,), settled = players(empty, busy, 1), []
 
-    def noting(campaign, ledger, rest):
+    def noting(campaign, ledger, **_):
         settled.append(campaign.id)
         return settle(campaign, ledger)
 

@@ -63,7 +63,7 @@ def test_consensus_reads_the_ratings_back_to_the_same_labels(
     empty, tmp_path, monkeypatch, settings
 ):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(ratings, "CHUNK", 70)
+    monkeypatch.setattr("landloom.project.campaigns.pieces.SPAN", 70)
     cycles = [Cycle(title="Start", practice=1), Cycle(title="More", unlocks=["ndvi"])]
     training = Training(cycles=cycles, orders=[[0, 1], [1, 0]])
     uses = {"gold": 8, "test": 3, "practice": 2}

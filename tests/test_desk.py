@@ -28,6 +28,7 @@ from landloom.project.campaigns.materials import MATERIALS
 from landloom.project.campaigns.plan import Plan
 from landloom.project.campaigns.views.desk import Desk
 from landloom.project.campaigns.views.plots import Plot
+from landloom.project.campaigns.views.reuse import Reused
 from landloom.server import attempts, create_app
 
 dates = test_imagery_app.dates
@@ -344,3 +345,10 @@ def test_looking_faster_than_anyone_can_is_refused_for_a_while(empty, looking, m
     assert looker.client.post(f"{looker.base}/turn").status_code == 200
     now = 1.0
     assert "Stay within" in looker.measure("length", [[1e308, -1e308]] * 2)["detail"]
+
+
+def test_a_picture_is_drawn_afresh_as_often_however_many_ask_for_it():
+    reused, drawn = Reused(), []
+    for key in ["gold"] * 9 + [f"work {number}" for number in range(3)] * 3:
+        assert reused.get(key, 3, lambda key=key: drawn.append(key) or key.encode()) == key.encode()
+    assert drawn == ["gold"] * 3 + ["work 0", "work 1", "work 2"]

@@ -61,6 +61,7 @@ class PostgreSQL:
             raise OptionError("A database's URL is like postgresql://user:password@host/name.")
         self.name = url.set(query={}).render_as_string(hide_password=True)
         settings = f"-c lock_timeout={_WAIT}s -c synchronous_commit=on -c jit=off"
+        settings += " -c max_parallel_workers_per_gather=0"  # leave the cores to the answers
         try:
             self.engine = create_engine(
                 url.set(drivername="postgresql+psycopg"),

@@ -5,6 +5,7 @@ A digest is stored packed, as it is sent, so the server neither parses nor encod
 
 import base64
 import gzip
+import operator
 import time
 import zlib
 from collections.abc import Collection
@@ -20,6 +21,7 @@ from landloom.project.campaigns.campaign import Campaign
 if TYPE_CHECKING:
     from landloom.project.campaigns.dashboard.pace import Clock
     from landloom.project.campaigns.ledger import Ledger
+    from landloom.project.campaigns.settling import Aside
 
 DigestKind = Literal["pace", "tasks", "crowd", "work-report", "test-report"]
 """What can be asked for. With 'tasks' come the map's 'places' and 'states'."""
@@ -107,10 +109,12 @@ def _work_out(campaign: Campaign, kind: str, ledger: "Ledger") -> dict[str, byte
     return {kind: quality.study_report(ledger, tests=kind == "test-report").encode()}
 
 
-def make_digest(campaign: Campaign, kind: str, ledger: "Ledger") -> None:
-    """Work one out and store what has changed. `ledger` is the watcher's, of the phase 'work'."""
+def make_digest(
+    campaign: Campaign, kind: str, ledger: "Ledger", aside: "Aside" = operator.call
+) -> None:
+    """Work one out and store what has changed. The rest is as for `settle`."""
     memory, began, now = _memory(campaign), time.monotonic(), time.time()
-    parts, times = _work_out(campaign, kind, ledger), _times(campaign)
+    parts, times = aside(_work_out, campaign, kind, ledger), _times(campaign)
     sums = {name: zlib.crc32(content) for name, content in parts.items()}
     changed = {
         name: base64.b64encode(gzip.compress(content, 3)).decode()

@@ -12,9 +12,9 @@ from landloom.project import tables as core
 from landloom.project.campaigns import tables
 from landloom.project.campaigns.campaign import Campaign
 from landloom.project.campaigns.members import Member, members_of
+from landloom.project.campaigns.pieces import in_pieces
 
 _tasks, _ratings = tables.tasks.c, tables.ratings.c
-_CHUNK = 50_000
 _KINDS = {"id": "i4", "task": "i4", "member": "i4", "step": "i1", "again": "?"}
 _KINDS |= {"time": "f8", "seconds": "f4", "confidence": "f4"}
 
@@ -51,17 +51,13 @@ class Ledger:
         return chunk | {"answers": np.array(places, np.int16)[which]}
 
     def _catch_up(self) -> None:
-        """Writers take turns, so no rating can appear later with a lower id."""
         names = "id task_id member_id step again at seconds confidence".split()
         query = select(*(_ratings[name] for name in names), cast(_ratings.choices, Text))
-        # With "+ 0", no database is tempted away from the index of ids.
-        query = query.where(
-            _ratings.campaign_id + 0 == self.campaign.id, _ratings.phase == self._phase
-        )
-        query, chunks = query.order_by(_ratings.id).limit(_CHUNK), [self._columns]
-        while rows := self.campaign.store.rows(query.where(_ratings.id > self._last)):
-            chunks.append(self._chunk(rows))
-            self._last = rows[-1].id
+        query, chunks = query.filter_by(phase=self._phase).order_by(_ratings.id), [self._columns]
+        for rows, reached, _ in in_pieces(self.campaign, tables.ratings, query, last := self._last):
+            chunks += [self._chunk(rows)] if rows else []
+            last = reached
+        self._last = last
         if chunks[1:]:
             self._columns = {n: np.concatenate([own[n] for own in chunks]) for n in self._columns}
 

@@ -1,6 +1,8 @@
 """A campaign's consensus, and from it which tasks need more people."""
 
+import operator
 import time
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 from weakref import WeakKeyDictionary
@@ -19,6 +21,7 @@ from landloom.project.campaigns import tables
 from landloom.project.campaigns.campaign import Campaign
 from landloom.project.campaigns.ledger import Ledger
 
+Aside = Callable[..., Any]
 _tasks = tables.tasks.c
 _STORED = ["state", "code", "confidence", "wanted"]
 _SAVE = update(tables.tasks).where(_tasks.id == bindparam("task"), _tasks.ruling.is_(None))
@@ -114,16 +117,23 @@ def _store(campaign: Campaign, changed: pd.DataFrame, rest: float) -> None:
             time.sleep(rest * (time.monotonic() - began))
 
 
-def settle(campaign: Campaign, ledger: Ledger | None = None, *, rest: float = 0) -> Verdicts:
+def settle(
+    campaign: Campaign,
+    ledger: Ledger | None = None,
+    *,
+    rest: float = 0,
+    aside: Aside = operator.call,
+) -> Verdicts:
     """Store each task's state, and ask for more ratings where it is unsure.
 
     Args:
         campaign: A server settles each every few seconds.
         ledger: One that is kept reads only what is new.
         rest: How many times as long as it has held the database it leaves it to others.
+        aside: Runs the long parts, which write nothing.
     """
     ledger = ledger or Ledger(campaign)
     ledger.campaign = campaign
-    verdicts = latest[ledger] = find_verdicts(ledger)
-    _store(campaign, _changes(campaign, verdicts.tasks), rest)
+    verdicts = latest[ledger] = aside(find_verdicts, ledger)
+    _store(campaign, aside(_changes, campaign, verdicts.tasks), rest)
     return verdicts

@@ -1,9 +1,14 @@
 """What the watcher does: work out again whatever new answers have outdated."""
 
 import logging
+import os
+import sys
 import time
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from functools import partial
+from typing import Any
 
 from sqlalchemy import Table, func, select
 
@@ -17,7 +22,14 @@ from landloom.project.campaigns.tray import any_overdue, expire_leases
 from landloom.project.store import Store
 
 _REST = 4  # times as long as some work took, before it is done again
+_LARGE = 100_000  # ratings or tasks
 _AFTER_FAILURE, _KEPT = 30, 1_800  # seconds; a ledger may take a gigabyte
+
+
+def _give_way() -> None:
+    if sys.platform == "linux":
+        with suppress(OSError):
+            os.sched_setscheduler(0, os.SCHED_IDLE, os.sched_param(0))  # of this thread alone
 
 
 class _Newest:
@@ -25,13 +37,13 @@ class _Newest:
 
     def __init__(self, store: Store, table: Table) -> None:
         self._store, self._columns, self.ids = store, table.c, dict[int, int]()
-        self._last = store.rows(select(func.max(table.c.id)))[0][0] or 0
+        self.last = store.rows(select(func.max(table.c.id)))[0][0] or 0
 
     def update(self) -> None:
         columns = self._columns
-        added = select(columns.campaign_id, columns.id).where(columns.id > self._last)
+        added = select(columns.campaign_id, columns.id).where(columns.id > self.last)
         self.ids.update(map(tuple, self._store.rows(added.order_by(columns.id))))
-        self._last = max([self._last, *self.ids.values()])
+        self.last = max([self.last, *self.ids.values()])
 
 
 class Upkeep:
@@ -40,8 +52,15 @@ class Upkeep:
     def __init__(self, store: Store) -> None:
         self._store, self._campaigns = store, Campaigns(store)
         self._newest = [_Newest(store, table) for table in (tables.ratings, tables.tasks)]
+        self._idler = ThreadPoolExecutor(1, initializer=_give_way)
         self._done: dict[tuple[int, str], tuple[object, float]] = {}
         self._ledgers: dict[int, tuple[Ledger, float]] = {}
+
+    def _aside(self, work: Callable[..., Any], *arguments: Any) -> Any:
+        """Long work takes only idle time. Writing must not, or answers would wait for it."""
+        if max(newest.last for newest in self._newest) < _LARGE:
+            return work(*arguments)
+        return self._idler.submit(work, *arguments).result()
 
     def _mark(self, campaign: Campaign) -> object:
         """Return what differs whenever the consensus may."""
@@ -52,7 +71,7 @@ class Upkeep:
         return campaign.revision, added, self._store.rows(undone), {*self._store.rows(left_out)}
 
     def _run(
-        self, campaign: Campaign, kind: str, mark: object, work: Callable[[Ledger], object]
+        self, campaign: Campaign, kind: str, mark: object, work: Callable[..., object]
     ) -> object:
         """Return the mark that the work's last result rests on."""
         last, due = self._done.get(key := (campaign.id, kind), (None, 0))
@@ -61,7 +80,7 @@ class Upkeep:
         ledger = self._ledgers.get(campaign.id, (None,))[0] or Ledger(campaign)
         start = time.process_time()
         try:
-            work(ledger)
+            work(ledger, aside=self._aside)
             # The first time includes reading everything, and loading the code.
             rest = _REST * (time.process_time() - start) * (key in self._done)
         except Exception:

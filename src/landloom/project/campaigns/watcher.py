@@ -67,7 +67,5 @@ def _end_with_server() -> None:
 if __name__ == "__main__":
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the server
     gc.set_threshold(500_000)  # or reading millions of rows takes twice as long
-    if sys.platform != "win32":
-        os.nice(10)  # answers come first
     Thread(target=_end_with_server, daemon=True).start()
     _watch(Path(sys.argv[1]))

@@ -37,7 +37,7 @@ def _sent(picture: Image.Image, kind: str = "jpeg") -> Response:
 @router.get("/sights/{sight}/picture.jpg", response_class=Response)
 def read_picture(desk: TheDesk) -> Response:
     """One picture of a task, with the red box."""
-    return _sent(desk.picture())
+    return Response(desk.jpeg(), media_type="image/jpeg", headers=_KEEP)
 
 
 @router.get("/sights/{sight}")

@@ -17,6 +17,7 @@ from landloom.project.campaigns import tables
 from landloom.project.campaigns.campaign import Campaign
 from landloom.project.campaigns.experts.ruling import one_code
 from landloom.project.campaigns.experts.tables import cases, opinions
+from landloom.project.campaigns.pieces import in_pieces
 from landloom.project.campaigns.results.columns import class_names, iso_times, label_of
 from landloom.project.campaigns.results.ratings import describe_notes
 from landloom.project.campaigns.views.desk import PHOTOGRAPH
@@ -24,7 +25,6 @@ from landloom.project.campaigns.views.plots import are_degrees
 
 _tasks, _ratings, _people = tables.tasks.c, tables.ratings.c, core.people.c
 _WHO = (_people.name.label("person"), _people.role, _people.simulated)
-_CHUNK = 20_000
 
 
 def _noted(campaign: Campaign) -> Iterator[Any]:
@@ -36,12 +36,9 @@ def _noted(campaign: Campaign) -> Iterator[Any]:
         query: Select[Any] = select(own.id, own.choices, own.notes, own.at, *_WHO)
         query = query.add_columns(_tasks.name, _tasks.picture, _tasks.lon)
         query = query.select_from(source).where(*kept)
-        query, last = query.where(own.campaign_id + 0 == campaign.id, own.notes.is_not(None)), 0
-        while rows := campaign.store.rows(
-            query.where(own.id > last).order_by(own.id).limit(_CHUNK)
-        ):
-            yield from rows
-            last = rows[-1].id
+        query = query.where(own.notes.is_not(None)).order_by(own.id)
+        for piece in in_pieces(campaign, own.id.table, query):
+            yield from piece.rows
 
 
 def _ground(points: list[list[float]]) -> Any:

@@ -110,13 +110,13 @@ def _reference(campaign: Campaign, result: Results, final: bool) -> pd.DataFrame
     elif lacking:
         result.notes.append(
             "Unsettled points are empty, so assess will be provisional and use a stratum only up "
-            "to its first gap. Close the campaign and have experts settle them, or add --final."
+            "to its first gap. Have experts settle them, or export as final (--final)."
         )
     parents = {legend.title(entry.parent) for entry in legend if entry.parent is not None}
     if broad := int(answers.isin(parents).sum()):
         result.notes.append(
             f"The class of {counted(broad, 'point')} has finer ones. If the map has those, send "
-            "these points to the experts, or assess with --level."
+            "these points to the experts, or assess at a broader level."
         )
     result.next = f"landloom assess MAP.tif --reference {shlex.quote(str(result.paths[0]))}"
     return table

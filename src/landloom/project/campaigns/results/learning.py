@@ -65,7 +65,7 @@ def training_labels(
         codes = codes.map({code: legend.roll_up(code, level) for code in legend.codes})
     # A model cannot tell a class from its own parts.
     above = {entry.code for code in codes.unique() for entry in legend.lineage(code)[:-1]}
-    why = "whose class holds finer ones in use; --level rolls all up alike"
+    why = "whose class holds finer ones in use; campaign export --level rolls all up alike"
     table = _without(table.assign(code=codes), codes.isin(above), why, notes)
     if table.empty:
         raise LabelError(" ".join([f"'{campaign.plan.name}' has no label to train on.", *notes]))

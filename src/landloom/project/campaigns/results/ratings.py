@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 from pyarrow import csv
-from sqlalchemy import Text, cast, func, select
+from sqlalchemy import Text, cast, select
 
 from landloom.crowd.reading.columns import GOLD, OPTIONAL, PERSON, TASK
 from landloom.crowd.reading.task_names import SECOND_KEYS
@@ -21,6 +21,7 @@ from landloom.project.campaigns import tables
 from landloom.project.campaigns.campaign import Campaign, Phase
 from landloom.project.campaigns.ledger import group_name
 from landloom.project.campaigns.members import members_of
+from landloom.project.campaigns.pieces import in_pieces
 from landloom.project.campaigns.results.columns import (
     class_names,
     extra_columns,
@@ -37,7 +38,6 @@ COLUMNS = (
 ).split()
 BRIEF = "task person label season cycle material group education experience time seconds confidence"
 """The columns that `consensus` and `volunteers` work with."""
-CHUNK = 100_000
 _OWN = (
     "id task_id member_id phase step again withdrawn points at seconds confidence suggested".split()
 )
@@ -100,17 +100,13 @@ def _materials(campaign: Campaign) -> pd.Series:
 
 def _pieces(campaign: Campaign, phase: Phase | None, run: Execution) -> Iterator[pd.DataFrame]:
     """Yield the ratings that there were at the start, oldest first."""
-    store, last = campaign.store, 0
-    end = store.rows(select(func.max(_ratings.id)))[0][0] or 0
     texts = (cast(_ratings.choices, Text), cast(_ratings.notes, Text))
-    # With "+ 0", no database is tempted away from the index of ids.
-    query = select(*(_ratings[name] for name in _OWN), *texts).where(
-        _ratings.campaign_id + 0 == campaign.id, _ratings.id <= end
-    )
-    query = (query.filter_by(phase=phase) if phase else query).order_by(_ratings.id).limit(CHUNK)
-    while rows := store.rows(query.where(_ratings.id > last)):
-        run.reach("Writing", last := rows[-1].id, end)
-        yield pd.DataFrame.from_records([*map(tuple, rows)], columns=[*_OWN, "choices", "notes"])
+    query = select(*(_ratings[name] for name in _OWN), *texts).order_by(_ratings.id)
+    query = query.filter_by(phase=phase) if phase else query
+    for rows, reached, end in in_pieces(campaign, tables.ratings, query):
+        run.reach("Writing", reached, end)
+        if rows:
+            yield pd.DataFrame([*map(tuple, rows)], columns=[*_OWN, "choices", "notes"])
 
 
 class _Rows:

@@ -15,12 +15,14 @@ from landloom.project.campaigns.turns import Measure
 from landloom.project.campaigns.views import pictures
 from landloom.project.campaigns.views.curves import CurveReader, Curves
 from landloom.project.campaigns.views.plots import Floats, Plot
+from landloom.project.campaigns.views.reuse import Reused
 from landloom.project.campaigns.views.sources import Look, Source, Sources, discreetly
 from landloom.project.campaigns.views.tiles import draw_tile, relief_of
 from landloom.project.entries import Entries
 from landloom.project.viewing import RAMP, Ramp
 
 PHOTOGRAPH = "photograph"
+_reused = Reused()
 _GAME_PHOTOGRAPH = 1_024
 _PLOTS_ACROSS, _PIXELS_ACROSS, _WEB_PIXEL = 3, 64, 2.0
 
@@ -115,6 +117,13 @@ class Desk:
         if self._sight.picture:
             return pictures.framed(pictures.photograph(*self._file, _GAME_PHOTOGRAPH))
         return pictures.ground_picture(self._sources, self._plot)
+
+    def jpeg(self) -> bytes:
+        """Return `picture`, packed."""
+        sight = self._sight
+        shown = sight.picture, sight.lon, sight.lat, repr(sight.outline), *sight.materials
+        key = sight.campaign.revision, shown
+        return _reused.get(key, self._plan.least, lambda: pictures.packed(self.picture()))
 
     def tile(self, view: str, scene: int, zoom: int, x: int, y: int) -> Image.Image:
         return draw_tile(self._sources.get(view), scene, self._plot, zoom, x, y)

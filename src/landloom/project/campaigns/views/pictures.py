@@ -1,7 +1,4 @@
-"""One picture of a task or an example.
-
-None is kept on the server: everyone sees the gold tasks, so a quick reply would give them away.
-"""
+"""One picture of a task or an example."""
 
 import io
 import math
