@@ -59,7 +59,7 @@ def test_train_and_predict_make_the_map_that_classify_makes(tmp_path, command, s
 @pytest.mark.parametrize("method", ["forest", "max-likelihood"])
 def test_kernels_compiled_earlier_work_in_a_fresh_process(tmp_path, command, labels, method):
     scene = write_raster(tmp_path / "a.tif", imagery(truth(), noise=2000).astype("float32"))
-    model = landloom.train(scene, labels, tmp_path / "m", method=method, trees=10)
+    model = landloom.train(scene, labels, tmp_path / "m", method=method)
     expected = read_raster(landloom.predict(scene, model, tmp_path / "here.tif").path)
     assert command("predict", scene, "--model", "m", "-o", "there.tif").returncode == 0
     np.testing.assert_array_equal(read_raster(tmp_path / "there.tif"), expected)

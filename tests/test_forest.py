@@ -8,8 +8,8 @@ from hypothesis.extra.numpy import arrays
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.utils.estimator_checks import check_estimator
 
-from landloom.classifiers import estimators, trees
-from landloom.classifiers.estimators import Forest, MaxLikelihood
+from landloom.classifiers import trees
+from landloom.classifiers.methods import Forest, MaxLikelihood
 from landloom.classifiers.ranks import Ranker
 from landloom.classifiers.similarity import similar_together
 
@@ -72,7 +72,7 @@ def test_values_a_hair_from_a_threshold_go_the_same_way():
 def test_batches_of_trees_and_bands_with_very_many_thresholds_change_nothing(monkeypatch):
     training, labels, values = noisy_problem("float32", 2, 3)
     expected = Forest(20).fit(training, labels).predict_proba(values)
-    monkeypatch.setattr(estimators, "_BATCH_BYTES", 400_000)
+    monkeypatch.setattr("landloom.classifiers.methods.forest._BATCH_BYTES", 400_000)
     monkeypatch.setattr(trees, "MOST_THRESHOLDS", 255)
     np.testing.assert_array_equal(Forest(20).fit(training, labels).predict_proba(values), expected)
 

@@ -3,8 +3,8 @@ import pytest
 from scipy.special import softmax
 from scipy.stats import multivariate_normal
 
-from landloom.classifiers.estimators import MaxLikelihood
 from landloom.classifiers.gaussians import fit_signatures
+from landloom.classifiers.methods import MaxLikelihood
 
 
 def gaussian_classes(counts, bands=5, gap=1.0, seed=0):

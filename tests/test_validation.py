@@ -5,7 +5,7 @@ from synthetic import box, frame, imagery, point, polygon_list, truth, write_ras
 
 import landloom
 from landloom.accuracy import ErrorMatrix
-from landloom.classifiers.estimators import Forest
+from landloom.classifiers.methods import Forest
 from landloom.classifiers.training import collect_training
 from landloom.classifiers.validation import cross_validate, deal_folds, group_pixels
 

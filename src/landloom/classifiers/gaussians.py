@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from landloom.classifiers.masks import rows
-from landloom.classifiers.rule import Decision
+from landloom.classifiers.rule import Decision, softmax
 from landloom.compiling import kernel
 
 _CHUNK = 256
@@ -163,8 +163,4 @@ class Gaussians:
         winners = np.zeros(len(valid), np.uint16)
         gaps = np.empty((classes * probabilities, len(valid)), np.float32)
         _decide(pixels, (self.whiteners, centres, self.log_determinants), scratch, winners, gaps)
-        if not probabilities:
-            return Decision(winners, None)
-        gaps[:, ~valid] = 0
-        np.exp(gaps, out=gaps)
-        return Decision(winners, np.divide(gaps, gaps.sum(axis=0), out=gaps))
+        return Decision(winners, softmax(gaps, valid) if probabilities else None)

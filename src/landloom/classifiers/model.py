@@ -3,7 +3,9 @@
 import json
 import zipfile
 import zlib
+from collections.abc import Iterator
 from dataclasses import dataclass, fields
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
@@ -11,9 +13,7 @@ import numpy as np
 from numpy.lib import format as npy
 from numpy.typing import ArrayLike, NDArray
 
-from landloom.classifiers.gaussians import Gaussians
 from landloom.classifiers.rule import Rule
-from landloom.classifiers.trees import Trees
 from landloom.errors import LegendError, ModelError, listing
 from landloom.geodata.outputs import Outputs
 from landloom.geodata.rasters import StrPath
@@ -22,7 +22,14 @@ from landloom.legend import Legend
 
 FORMAT_VERSION = 1
 MAX_BYTES = 2 << 30
-_RULES: dict[str, Any] = {"trees": Trees, "gaussians": Gaussians}
+_RULES = {
+    "gaussians": "gaussians.Gaussians",
+    "leaves": "leaves.Leaves",
+    "linear": "linear.Linear",
+    "projected": "projection.Projected",
+    "trees": "trees.Trees",
+}
+"""Where each kind of rule lives. Only the one that a model has is imported."""
 _HEADER = "model.json"
 _DAMAGE = (
     *(zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, MemoryError),
@@ -122,7 +129,6 @@ class Model:
             "format": "landloom-model",
             "version": FORMAT_VERSION,
             "method": self.method,
-            "rule": next(name for name, kind in _RULES.items() if isinstance(self.rule, kind)),
             "legend": self.legend.to_records(),
             "codes": self.codes,
             "bands": [vars(band) for band in self.bands],
@@ -135,10 +141,34 @@ class Model:
             "scaling": self.scaling,
         }
         with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+            header["rules"] = dict(_write_rule(archive, self.rule, ""))
             archive.writestr(_HEADER, json.dumps(header, indent=1))
-            for field in fields(self.rule):
-                with archive.open(f"{field.name}.npy", "w") as stream:
-                    npy.write_array(stream, getattr(self.rule, field.name), allow_pickle=False)
+
+
+def _write_rule(archive: zipfile.ZipFile, rule: Rule, folder: str) -> Iterator[tuple[str, str]]:
+    """Store a rule's arrays, with each inner rule in a folder. Yield each folder and its kind."""
+    home = f"{type(rule).__module__}.{type(rule).__name__}".removeprefix(f"{__package__}.")
+    if home not in _RULES.values():
+        raise ModelError("Only Landloom's own methods can be saved, since a model holds no code.")
+    yield folder, next(kind for kind in _RULES if _RULES[kind] == home)
+    for field in fields(rule):
+        if isinstance(part := getattr(rule, field.name), np.ndarray):
+            with archive.open(f"{folder}{field.name}.npy", "w") as stream:
+                npy.write_array(stream, part, allow_pickle=False)
+        else:
+            yield from _write_rule(archive, part, f"{folder}{field.name}/")
+
+
+def _read_rule(archive: zipfile.ZipFile, kinds: dict[str, str], folder: str) -> Rule:
+    module, _, name = _RULES[kinds[folder]].rpartition(".")
+    kind, parts = getattr(import_module(f"{__package__}.{module}"), name), dict[str, Any]()
+    for field in fields(kind):
+        if (inner := f"{folder}{field.name}/") in kinds:
+            parts[field.name] = _read_rule(archive, kinds, inner)
+        else:
+            with archive.open(f"{folder}{field.name}.npy") as stream:
+                parts[field.name] = np.ascontiguousarray(npy.read_array(stream, allow_pickle=False))
+    return kind(**parts)
 
 
 def load_model(source: Model | StrPath) -> Model:
@@ -165,13 +195,9 @@ def _read(archive: zipfile.ZipFile, source: StrPath) -> Model:
     header = json.loads(archive.read(_HEADER))
     if header["version"] > FORMAT_VERSION:
         raise ModelError(f"{source} was made by a newer Landloom. Upgrade to open it.")
-    kind, arrays = _RULES[header["rule"]], {}
-    for field in fields(kind):
-        with archive.open(f"{field.name}.npy") as stream:
-            arrays[field.name] = np.ascontiguousarray(npy.read_array(stream, allow_pickle=False))
     return Model(
         method=str(header["method"]),
-        rule=kind(**arrays),
+        rule=_read_rule(archive, header["rules"], ""),
         legend=Legend.from_records(header["legend"]),
         codes=tuple(header["codes"]),
         bands=tuple(

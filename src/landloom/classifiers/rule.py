@@ -17,7 +17,10 @@ class Decision(NamedTuple):
 
 
 class Rule(Protocol):
-    """A dataclass of NumPy arrays that checks them when made, since they may come from a file."""
+    """A dataclass of NumPy arrays, and perhaps of other rules.
+
+    It checks them when it is made, since they may come from a file.
+    """
 
     __dataclass_fields__: ClassVar[dict[str, Any]]
 
@@ -29,3 +32,11 @@ class Rule(Protocol):
         self, pixels: NDArray[Any], valid: NDArray[np.bool_], *, probabilities: bool = False
     ) -> Decision:
         """Classify the valid columns of (bands, pixels): float32, or integers of up to 16 bits."""
+
+
+def softmax(scores: NDArray[np.float32], valid: NDArray[np.bool_]) -> NDArray[np.float32]:
+    """Turn log-weights (classes, pixels) into probabilities, in place."""
+    scores[:, ~valid] = 0
+    scores -= scores.max(axis=0)
+    np.exp(scores, out=scores)
+    return np.divide(scores, scores.sum(axis=0), out=scores)

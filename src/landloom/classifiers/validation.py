@@ -10,14 +10,12 @@ from scipy.sparse.csgraph import connected_components
 from scipy.spatial import KDTree
 from sklearn.base import clone
 
-from landloom.classifiers.estimators import Method
+from landloom.classifiers.folds import deal_folds, group_pixels
 from landloom.classifiers.label_pixels import NO_FEATURE, Integers
+from landloom.classifiers.methods.base import Method
 from landloom.classifiers.training import TrainingData
 from landloom.geodata.windows import Execution
 
-FOLDS = 5
-_BLOCKS_A_SIDE = 10
-_DENSE = 0.25
 _SHUFFLED_PIXELS = 4_000
 
 
@@ -41,46 +39,6 @@ class HeldOut:
     unit: str
     folds: int
     importance: NDArray[np.float64]
-
-
-def group_pixels(data: TrainingData) -> tuple[Integers, str]:
-    """Return a group for each pixel, such that near copies share one, and what a group is."""
-    count, loose = len(data.codes), np.flatnonzero(data.polygon == NO_FEATURE)
-    extent = np.ptp(data.cells, axis=0) + 1
-    if len(loose) == count and data.available > _DENSE * extent.prod() > _BLOCKS_A_SIDE**2:
-        # Wall-to-wall labels hang together in a few vast patches, which would test nothing.
-        blocks = (data.cells - data.cells.min(axis=0)) * _BLOCKS_A_SIDE // extent
-        return np.unique(blocks @ (1, _BLOCKS_A_SIDE), return_inverse=True)[1], "block"
-    reach = 1.5 if data.available == count else 2.5 * (data.available / count) ** 0.5
-    apart = np.column_stack([data.cells[loose], data.codes[loose] * (reach + 1)])
-    neighbours = loose[KDTree(apart).query_pairs(reach, output_type="ndarray")]
-    inside = np.flatnonzero(data.polygon != NO_FEATURE)
-    # One graph of pixels and, numbered after them, polygons.
-    members = np.column_stack([inside, count + data.polygon[inside]])
-    edges = np.vstack([neighbours, members, count + data.overlaps])
-    size = max(count, edges.max(initial=0) + 1)
-    graph = coo_array((np.ones(len(edges), bool), tuple(edges.T)), shape=(size, size))
-    groups = np.unique(connected_components(graph, directed=False)[1][:count], return_inverse=True)[
-        1
-    ]
-    return groups, "polygon" if len(inside) else "patch" if len(neighbours) else "point"
-
-
-def deal_folds(codes: Integers, groups: Integers, seed: int) -> Integers:
-    """Return each pixel's fold. Every class's groups are dealt round, to spread it over the folds.
-
-    A class that lies in a single fold could not be learnt while held out, so it gets -1: it is
-    always trained on and never tested.
-    """
-    code_of_group = np.zeros(groups.max() + 1, codes.dtype)
-    code_of_group[groups] = codes
-    shuffled = np.random.default_rng(seed).permutation(len(code_of_group))
-    turns = np.argsort(shuffled[np.argsort(code_of_group[shuffled], kind="stable")])
-    folds = turns[groups] % FOLDS
-    for code in np.unique(codes):
-        if np.ptp(folds[codes == code]) == 0:
-            folds[codes == code] = -1
-    return folds
 
 
 def _importance(
@@ -111,7 +69,7 @@ def cross_validate(method: Method, data: TrainingData, seed: int, execution: Exe
         execution.reach("Cross-validating", done, len(used))
         out = folds == fold
         quiet = replace(execution, progress=None)
-        fitted = clone(method).fit(data.values[~out], data.codes[~out], quiet)
+        fitted = clone(method).fit(data.values[~out], data.codes[~out], quiet, groups[~out])
         predicted[out] = fitted.predict(data.values[out])
         share = out.sum() / tested.sum()
         importance += share * _importance(fitted, data.values[out], data.codes[out], random)

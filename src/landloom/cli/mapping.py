@@ -11,6 +11,7 @@ from landloom.cli import options as o
 from landloom.cli.present import print_table, show
 from landloom.cli.present_accuracy import show_assessment
 from landloom.cli.serving import open_app
+from landloom.cli.settings import trains
 
 
 def demo(
@@ -46,7 +47,7 @@ def demo(
         open_app(folder)
 
 
-@o.reads_imagery
+@trains
 def classify(
     images: o.Images,
     labels: o.Labels,
@@ -60,7 +61,6 @@ def classify(
     probabilities: o.Probabilities = None,
     save_model: o.SaveModel = None,
     validate: o.Validate = False,
-    trees: o.Trees = 100,
     seed: o.Seed = 0,
     max_pixels: o.MaxPixels = 100_000,
     layer: o.Layer = None,
@@ -78,7 +78,6 @@ def classify(
         output,
         legend=legend,
         method=method,
-        trees=trees,
         seed=seed,
         max_pixels=max_pixels,
         validate=validate,
@@ -101,7 +100,7 @@ def classify(
     )
 
 
-@o.reads_imagery
+@trains
 def train(
     images: o.Images,
     labels: o.Labels,
@@ -111,7 +110,6 @@ def train(
     legend: o.LegendSource = None,
     method: o.Method = "forest",
     validate: o.Validate = False,
-    trees: o.Trees = 100,
     seed: o.Seed = 0,
     max_pixels: o.MaxPixels = 100_000,
     layer: o.Layer = None,
@@ -128,7 +126,6 @@ def train(
         output,
         legend=legend,
         method=method,
-        trees=trees,
         seed=seed,
         max_pixels=max_pixels,
         validate=validate,

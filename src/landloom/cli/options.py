@@ -4,7 +4,7 @@ import inspect
 from collections.abc import Callable
 from functools import partial, wraps
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, get_args
 
 from typer import Argument, Option
 
@@ -44,8 +44,14 @@ LegendSource = Annotated[
     str | None,
     valued("FILE", "Codes, names and colours: a file, or chile, cropland, ipcc or worldcover."),
 ]
-Method = Annotated[str, Option(metavar="NAME", help="forest or max-likelihood.")]
-Trees = Annotated[int, Option(metavar="N", help="The size of a forest.")]
+Method = Annotated[
+    str,
+    Option(
+        metavar="NAME",
+        help="forest, max-likelihood, min-distance, spectral-angle, nearest, cart, svm, neural, "
+        "boosting or slice.",
+    ),
+]
 Seed = Annotated[int, Option(metavar="N", help="Equal seeds give equal results.")]
 MaxPixels = Annotated[int, Option(metavar="N", help="Train on a sample of about this many.")]
 Validate = Annotated[bool, Option("--validate", help="Cross-validate, even without a report.")]
@@ -72,6 +78,14 @@ Json = Annotated[bool, Option("--json", help="Print one JSON object instead of a
 def names(text: str | None) -> list[str] | None:
     """Parse a list with commas."""
     return [name.strip() for name in text.split(",") if name.strip()] if text else None
+
+
+def numbers(text: str | None) -> list[float] | None:
+    """Parse numbers with commas."""
+    try:
+        return [*map(float, names(text) or ())] or None
+    except ValueError:
+        raise OptionError(f"'{text}' is not a list of numbers, such as 0.2,0.5.") from None
 
 
 def nodata_value(text: str | None) -> Any:
@@ -124,13 +138,15 @@ def with_options(options: dict[str, Any], command: Callable[..., None]) -> Calla
         parsers: dict[str, Any] = dict.fromkeys(
             ("bands", "band_names", "maybe", "cannot_tell"), names
         )
-        parsers["nodata"] = nodata_value
+        parsers |= {"nodata": nodata_value, "breaks": numbers}
         reading = {key: parsers.get(key, lambda value: value)(given.pop(key)) for key in options}
         command(**given, **{k: v for k, v in reading.items() if v is not None and v is not False})
 
     signature, keyword = inspect.signature(command), inspect.Parameter.KEYWORD_ONLY
     added = [
-        inspect.Parameter(key, keyword, default=False if kind is Mosaic else None, annotation=kind)
+        inspect.Parameter(
+            key, keyword, default=False if get_args(kind)[0] is bool else None, annotation=kind
+        )
         for key, kind in options.items()
     ]
     parameters = [*signature.parameters.values()][:-1] + added
@@ -141,4 +157,5 @@ def with_options(options: dict[str, Any], command: Callable[..., None]) -> Calla
 
 reads_series = partial(with_options, _READING)
 reads_for_model = partial(with_options, _RASTERS | _READING)
-reads_imagery = partial(with_options, {"features": _FEATURES} | _RASTERS | _READING)
+IMAGERY = {"features": _FEATURES} | _RASTERS | _READING
+reads_imagery = partial(with_options, IMAGERY)

@@ -6,7 +6,8 @@ import numpy as np
 from sklearn.base import clone
 
 from landloom.accuracy import ErrorMatrix
-from landloom.classifiers.estimators import Method
+from landloom.classifiers.methods import with_settings
+from landloom.classifiers.methods.base import Method
 from landloom.classifiers.model import Model
 from landloom.classifiers.training import TrainingData
 from landloom.classifiers.validation import cross_validate
@@ -24,9 +25,7 @@ def check_training(
     method: Method, data: TrainingData, seed: int, execution: Execution
 ) -> TrainingCheck:
     """Cross-validate a fitted method, and set that beside the figures that flatter it."""
-    fresh = clone(method)
-    if "out_of_bag" in fresh.get_params():
-        fresh.set_params(out_of_bag=False)
+    fresh = with_settings(clone(method), out_of_bag=False)
     held_out = cross_validate(fresh, data, seed, execution)
     codes, truth = method.classes_.tolist(), data.codes[held_out.tested]
     return TrainingCheck(

@@ -23,8 +23,7 @@ def classify(
     *,
     column: str | None = None,
     legend: Legend | StrPath | None = None,
-    method: str = "forest",
-    trees: int = 100,
+    method: Any = "forest",
     seed: int = 0,
     max_pixels: int = MAX_PIXELS,
     validate: bool = False,
@@ -35,7 +34,7 @@ def classify(
     save_model: StrPath | None = None,
     overwrite: bool = False,
     execution: Execution | None = None,
-    **reading: Any,
+    **options: Any,
 ) -> MapResult:
     """Train a classifier and map the same image with it.
 
@@ -44,15 +43,7 @@ def classify(
     """
     with running(execution) as execution:
         trainer = Trainer(
-            image,
-            labels,
-            column,
-            legend,
-            method,
-            reading,
-            trees=trees,
-            seed=seed,
-            max_pixels=max_pixels,
+            image, labels, column, legend, method, options, seed=seed, max_pixels=max_pixels
         )
         boundary = read_boundary(area, trainer.image.grid)
         with Outputs(overwrite=overwrite, inputs=[area, *trainer.inputs]) as outputs:

@@ -1,15 +1,18 @@
 """`train`: an image and labels in, a model out."""
 
+from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
 from landloom import __version__
-from landloom.classifiers.estimators import Method, make_method
+from landloom.classifiers.folds import group_pixels
 from landloom.classifiers.label_pixels import count_codes
 from landloom.classifiers.matching import magnitudes
+from landloom.classifiers.methods import make_method, name_of, settings_of, with_settings
+from landloom.classifiers.methods.base import Method
 from landloom.classifiers.model import Model, ModelBand
 from landloom.classifiers.training import MAX_PIXELS, TrainingData, collect_training
-from landloom.errors import OptionError, listing
+from landloom.errors import LabelError, OptionError, counted, listing
 from landloom.geodata.labels import Labels, LabelSource, ShapeLabels, of_period, read_labels
 from landloom.geodata.legends import read_legend
 from landloom.geodata.outputs import Outputs
@@ -23,11 +26,14 @@ from landloom.reports.training_check import TrainingCheck
 from landloom.workflows.checking import check_training, write_report
 from landloom.workflows.progress import running
 
+_READING = {field.name for field in fields(Reading)}
+
 
 class Trainer:
     """Reads and checks the inputs of training at once, and later fits the model.
 
     Attributes:
+        method: Not yet fitted.
         image: The bands.
         inputs: The files that must not be written over.
     """
@@ -38,14 +44,19 @@ class Trainer:
         labels: LabelSource,
         column: str | None,
         legend: Legend | StrPath | None,
-        method: str,
-        reading: dict[str, Any],
-        **settings: Any,
+        method: Any,
+        options: dict[str, Any],
+        *,
+        seed: int,
+        max_pixels: int,
     ) -> None:
-        self._name, self._settings = method, settings
-        if not 0 <= settings["seed"] < 2**32:
-            raise OptionError(f"A seed lies between 0 and {2**32 - 1}, unlike {settings['seed']}.")
-        self._method = make_method(method, random_state=settings["seed"], **settings)
+        """Take `train`'s arguments; `options` are its settings and its options for reading."""
+        if not 0 <= seed < 2**32:
+            raise OptionError(f"A seed lies between 0 and {2**32 - 1}, unlike {seed}.")
+        reading = {key: value for key, value in options.items() if key in _READING}
+        settings = {key: value for key, value in options.items() if key not in reading}
+        self.method, self.seed = make_method(method, seed=seed, **settings), seed
+        self._name, self._max_pixels = name_of(method), max_pixels
         self._labels: Labels = read_labels(labels, column=column)
         self._legend = None if legend is None else read_legend(legend)
         if reading.get("period") and isinstance(self._labels, ShapeLabels):
@@ -53,29 +64,41 @@ class Trainer:
         self._reading = Reading.of(reading)
         exclude = [*reading.get("exclude", ()), *filter(None, [self._labels.path])]
         self.image = open_image(image, **reading | {"exclude": exclude})
+        if isinstance(band := settings.get("band"), str):
+            with_settings(self.method, band=self.image.bands.index(self.image.select([band]).bands[0]))
         self.inputs = [self._labels.path, legend, *self.image.paths]
         if self._labels.path and any(_same_file(self._labels.path, p) for p in self.image.paths):
             raise OptionError(f"{self._labels.path} is given both as the labels and as a band.")
 
-    def fit(self, execution: Execution, *, validate: bool) -> tuple[Model, TrainingCheck | None]:
-        settings, image = self._settings, self.image
-        data = collect_training(
-            image,
-            self._labels,
-            self._legend,
-            max_pixels=settings["max_pixels"],
-            seed=settings["seed"],
-            execution=execution,
+    def collect(self, execution: Execution) -> TrainingData:
+        """Read the pixels under the labels."""
+        sampling = {"max_pixels": self._max_pixels, "seed": self.seed}
+        return collect_training(
+            self.image, self._labels, self._legend, **sampling, execution=execution
         )
-        method = self._method
-        if "out_of_bag" in method.get_params():
-            method.set_params(out_of_bag=validate)
-        method.fit(data.values, data.codes, execution)
-        check = check_training(method, data, settings["seed"], execution) if validate else None
+
+    def _check_enough(self, data: TrainingData) -> None:
+        least = self.method.least_pixels
+        if few := [code for code, count in count_codes(data.codes).items() if count < least]:
+            raise LabelError(
+                f"The method {self._name} needs {counted(least, 'pixel')} of each class, and there "
+                f"are fewer of {listing(map(data.legend.title, few))}. Label more, or use forest."
+            )
+
+    def fit(self, execution: Execution, *, validate: bool) -> tuple[Model, TrainingCheck | None]:
+        self._check_enough(data := self.collect(execution))
+        method = with_settings(self.method, out_of_bag=validate)
+        method.fit(data.values, data.codes, execution, group_pixels(data)[0] if method.tests_itself else None)
+        check = check_training(method, data, self.seed, execution) if validate else None
+        return self.model_of(method, data, check), check
+
+    def model_of(self, method: Method, data: TrainingData, check: TrainingCheck | None) -> Model:
+        """Put a fitted method's rule together with all that is needed to apply it."""
+        image = self.image
         typical = magnitudes(data.values).tolist()
         bands = zip(image.bands, typical, strict=True)
         how, scaling = self._reading, (self._reading.scale, self._reading.offset)
-        model = Model(
+        return Model(
             method=self._name,
             rule=method.rule_,
             legend=data.legend,
@@ -92,22 +115,17 @@ class Trainer:
             ),
             scaling=None if image.product.quantity or scaling == (None, None) else scaling,
         )
-        return model, check
 
     def _record(
         self, method: Method, data: TrainingData, check: TrainingCheck | None
     ) -> dict[str, Any]:
         """Say where the model came from. Maps are shared, so files go by name and not by path."""
-        labels, notes = self._labels, [*self.image.notes, *data.notes]
-        if len(weak := getattr(method, "weak_classes_", ())):
-            notes.append(
-                f"Too few different pixels of {listing(map(data.legend.title, weak))} for a "
-                "covariance of their own, so part of it is borrowed from the other classes."
-            )
-        relevant = {"seed", "max_pixels", *method.get_params()}
+        labels = self._labels
+        notes = [*self.image.notes, *data.notes, *method.remarks(data.legend.title, self.image.bands)]
+        settings = settings_of(method) | {"seed": self.seed, "max_pixels": self._max_pixels}
         return {
             "software": f"landloom {__version__}",
-            "settings": {key: value for key, value in self._settings.items() if key in relevant},
+            "settings": settings,
             "imagery": [raster.name for raster in self.image.rasters],
             "dates": list(self.image.dates),
             "labels": Path(labels.path).name if labels.path else None,
@@ -130,15 +148,14 @@ def train(
     *,
     column: str | None = None,
     legend: Legend | StrPath | None = None,
-    method: str = "forest",
-    trees: int = 100,
+    method: Any = "forest",
     seed: int = 0,
     max_pixels: int = MAX_PIXELS,
     validate: bool = False,
     report: StrPath | None = None,
     overwrite: bool = False,
     execution: Execution | None = None,
-    **reading: Any,
+    **options: Any,
 ) -> Model:
     """Train a classifier on the pixels under the labels.
 
@@ -148,27 +165,19 @@ def train(
         output: The model file to write, if any.
         column: The labels' column of classes; by default, the only plausible one.
         legend: A legend, its file or a built-in name; by default one is made from the labels.
-        method: 'forest' or 'max-likelihood'.
-        trees: The size of a forest.
+        method: A name, such as 'forest' or 'svm', or any scikit-learn classifier.
         seed: Equal seeds give equal models.
         max_pixels: Beyond about this many labelled pixels, train on a random sample.
         validate: Cross-validate, and put the figures in `model.training["accuracy"]`.
         report: The HTML report to write, if any. It implies `validate`.
         overwrite: Replace existing files.
         execution: Workers, memory, progress and cancelling.
-        **reading: The options of `open_image`, such as `features`.
+        **options: The method's settings, such as `trees` or `components`, and the options of
+            `open_image`, such as `features`.
     """
     with running(execution) as execution:
         trainer = Trainer(
-            image,
-            labels,
-            column,
-            legend,
-            method,
-            reading,
-            trees=trees,
-            seed=seed,
-            max_pixels=max_pixels,
+            image, labels, column, legend, method, options, seed=seed, max_pixels=max_pixels
         )
         with Outputs(overwrite=overwrite, inputs=trainer.inputs) as outputs:
             model_path, report_path = outputs.claim_optional(output), outputs.claim_optional(report)
