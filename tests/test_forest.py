@@ -6,10 +6,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 from sklearn.ensemble import RandomForestClassifier
-from sklearn.utils.estimator_checks import check_estimator
 
 from landloom.classifiers import trees
-from landloom.classifiers.methods import Forest, MaxLikelihood
+from landloom.classifiers.methods import Forest
 from landloom.classifiers.ranks import Ranker
 from landloom.classifiers.similarity import similar_together
 
@@ -139,9 +138,3 @@ def test_arrays_that_are_not_trees_never_reach_the_kernel(damage):
     rule = Forest(3).fit(*noisy_problem("float32", 3, 3)[:2]).rule_
     with pytest.raises(ValueError, match="do not describe trees"):
         dataclasses.replace(rule, **damage(rule))
-
-
-@pytest.mark.parametrize("estimator", [Forest(10), MaxLikelihood()])
-def test_methods_are_scikit_learn_estimators(estimator):
-    results = check_estimator(estimator, on_skip=None)
-    assert sum(result["status"] == "passed" for result in results) > 40

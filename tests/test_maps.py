@@ -21,11 +21,10 @@ from synthetic import (
 )
 
 import landloom
+from landloom.classifiers.methods import METHODS
 from landloom.errors import CancelledError, LandloomError, OutputError
 from landloom.geodata.footprint import footprint_shapes
 from landloom.geodata.maps import read_records
-
-METHODS = ["forest", "max-likelihood"]
 
 
 @pytest.mark.parametrize("method", METHODS)
@@ -62,7 +61,6 @@ def test_the_map_does_not_depend_on_windows_or_workers(tmp_path, labels, method)
             labels,
             tmp_path / "m.tif",
             method=method,
-            trees=20,
             overwrite=True,
             execution=execution,
         )

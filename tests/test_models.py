@@ -8,6 +8,7 @@ import pytest
 from synthetic import BANDS, imagery, polygons, read_raster, shifted, truth, write_raster
 
 import landloom
+from landloom.classifiers.methods import METHODS
 from landloom.errors import ImageryError, ModelError
 
 VALUES = imagery(truth(), seed=1)
@@ -35,12 +36,10 @@ def rewrite(path, name, content):
             archive.writestr(member, content(old) if member == name else old)
 
 
-@pytest.mark.parametrize("method", ["forest", "max-likelihood"])
+@pytest.mark.parametrize("method", METHODS)
 def test_a_saved_model_decides_as_the_one_in_memory(tmp_path, method):
     values = imagery(truth(), noise=900)
-    trained = landloom.train(
-        write_raster(tmp_path / "a.tif", values), polygons(), method=method, trees=10
-    )
+    trained = landloom.train(write_raster(tmp_path / "a.tif", values), polygons(), method=method)
     trained.save(tmp_path / "a.model")
     loaded, pixels = landloom.load_model(tmp_path / "a.model"), values.reshape(4, -1).T
     np.testing.assert_array_equal(loaded.predict(pixels), trained.predict(pixels))

@@ -5,9 +5,10 @@ from synthetic import box, frame, imagery, point, polygon_list, truth, write_ras
 
 import landloom
 from landloom.accuracy import ErrorMatrix
+from landloom.classifiers.folds import deal_folds, group_pixels
 from landloom.classifiers.methods import Forest
 from landloom.classifiers.training import collect_training
-from landloom.classifiers.validation import cross_validate, deal_folds, group_pixels
+from landloom.classifiers.validation import cross_validate
 
 
 def collect(scene, labels):

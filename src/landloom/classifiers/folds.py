@@ -1,19 +1,12 @@
 """Splitting training pixels so that near copies stay on one side."""
 
-from dataclasses import dataclass, replace
-from typing import Any
-
 import numpy as np
-from numpy.typing import NDArray
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 from scipy.spatial import KDTree
-from sklearn.base import clone
 
 from landloom.classifiers.label_pixels import NO_FEATURE, Integers
-from landloom.classifiers.methods.base import Method
 from landloom.classifiers.training import TrainingData
-from landloom.geodata.windows import Execution
 
 FOLDS = 5
 _BLOCKS_A_SIDE = 10
@@ -58,5 +51,3 @@ def deal_folds(codes: Integers, groups: Integers, seed: int, count: int = FOLDS)
         if np.ptp(folds[codes == code]) == 0:
             folds[codes == code] = -1
     return folds
-
-

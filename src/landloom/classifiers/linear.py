@@ -96,6 +96,9 @@ class Linear:
         scores = np.empty((classes * probabilities, len(valid)), np.float32)
         _highest(pixels, (self.centre, self.weights, self.offsets), scratch, winners, scores)
         if probabilities and self.lengths.any():
-            squares = sum((np.where(valid, band, 0) * unit) ** 2 for band, unit in zip(pixels, self.lengths, strict=True))
+            squares = sum(
+                (np.where(valid, band, 0) * unit) ** 2
+                for band, unit in zip(pixels, self.lengths, strict=True)
+            )
             scores /= np.sqrt(squares).clip(1e-20)
         return Decision(winners, softmax(scores, valid) if probabilities else None)

@@ -5,13 +5,10 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.sparse import coo_array
-from scipy.sparse.csgraph import connected_components
-from scipy.spatial import KDTree
 from sklearn.base import clone
 
 from landloom.classifiers.folds import deal_folds, group_pixels
-from landloom.classifiers.label_pixels import NO_FEATURE, Integers
+from landloom.classifiers.label_pixels import Integers
 from landloom.classifiers.methods.base import Method
 from landloom.classifiers.training import TrainingData
 from landloom.geodata.windows import Execution

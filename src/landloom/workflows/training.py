@@ -65,7 +65,9 @@ class Trainer:
         exclude = [*reading.get("exclude", ()), *filter(None, [self._labels.path])]
         self.image = open_image(image, **reading | {"exclude": exclude})
         if isinstance(band := settings.get("band"), str):
-            with_settings(self.method, band=self.image.bands.index(self.image.select([band]).bands[0]))
+            with_settings(
+                self.method, band=self.image.bands.index(self.image.select([band]).bands[0])
+            )
         self.inputs = [self._labels.path, legend, *self.image.paths]
         if self._labels.path and any(_same_file(self._labels.path, p) for p in self.image.paths):
             raise OptionError(f"{self._labels.path} is given both as the labels and as a band.")
@@ -88,7 +90,12 @@ class Trainer:
     def fit(self, execution: Execution, *, validate: bool) -> tuple[Model, TrainingCheck | None]:
         self._check_enough(data := self.collect(execution))
         method = with_settings(self.method, out_of_bag=validate)
-        method.fit(data.values, data.codes, execution, group_pixels(data)[0] if method.tests_itself else None)
+        method.fit(
+            data.values,
+            data.codes,
+            execution,
+            group_pixels(data)[0] if method.tests_itself else None,
+        )
         check = check_training(method, data, self.seed, execution) if validate else None
         return self.model_of(method, data, check), check
 
@@ -121,7 +128,11 @@ class Trainer:
     ) -> dict[str, Any]:
         """Say where the model came from. Maps are shared, so files go by name and not by path."""
         labels = self._labels
-        notes = [*self.image.notes, *data.notes, *method.remarks(data.legend.title, self.image.bands)]
+        notes = [
+            *self.image.notes,
+            *data.notes,
+            *method.remarks(data.legend.title, self.image.bands),
+        ]
         settings = settings_of(method) | {"seed": self.seed, "max_pixels": self._max_pixels}
         return {
             "software": f"landloom {__version__}",

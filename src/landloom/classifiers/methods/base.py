@@ -50,7 +50,13 @@ class Method(ClassifierMixin, BaseEstimator, ABC):
     def _learn(self, values: NDArray[Any], labels: NDArray[np.intp], execution: Execution) -> Rule:
         """Return the rule for (pixels, bands) and labels 0, 1, …."""
 
-    def fit(self, X: ArrayLike, y: ArrayLike, execution: Execution | None = None, groups: NDArray[Any] | None = None) -> Self:
+    def fit(
+        self,
+        X: ArrayLike,
+        y: ArrayLike,
+        execution: Execution | None = None,
+        groups: NDArray[Any] | None = None,
+    ) -> Self:
         """Learn from (pixels, bands) and a label for each pixel.
 
         Pixels that share one of the `groups`, such as a polygon, are never used to test each other.

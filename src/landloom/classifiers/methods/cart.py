@@ -52,7 +52,9 @@ class Cart(Method):
         alpha_: The cost of a leaf that was chosen.
     """
 
-    def __init__(self, min_leaf: int | None = None, prune: bool = False, random_state: Any = 0) -> None:
+    def __init__(
+        self, min_leaf: int | None = None, prune: bool = False, random_state: Any = 0
+    ) -> None:
         self.min_leaf, self.prune, self.random_state = min_leaf, prune, random_state
 
     @property
@@ -63,7 +65,11 @@ class Cart(Method):
         return {} if self.prune else {"min_leaf": [1, 2, 5, 10, 20, 50, 100]}
 
     def remarks(self, title: Callable[[int], str], bands: Sequence[str]) -> list[str]:
-        how = f"pruned with α = {self.alpha_:.2g}" if self.prune else f"of at least {counted(self.min_leaf_, 'pixel')}"
+        how = (
+            f"pruned with α = {self.alpha_:.2g}"
+            if self.prune
+            else f"of at least {counted(self.min_leaf_, 'pixel')}"
+        )
         return [f"The tree has {self.leaves_:,} leaves, {how}."]
 
     def _grow(self, values: NDArray[Any], labels: NDArray[np.intp], alpha: float = 0) -> Any:
@@ -90,6 +96,8 @@ class Cart(Method):
         fitted = self._grow(values, labels, self.alpha_)
         tree, self.leaves_ = fitted.tree_, int(fitted.get_n_leaves())
         sides = np.column_stack([tree.children_left, tree.children_right])[tree.children_left >= 0]
-        counts = (tree.value[:, 0] * tree.n_node_samples[:, None])[sides if len(sides) else [[0, 0]]]
+        counts = (tree.value[:, 0] * tree.n_node_samples[:, None])[
+            sides if len(sides) else [[0, 0]]
+        ]
         joined = Trees.join([Tree.of(fitted)], len(self.classes_), values.shape[1])
         return Leaves(joined, counts.round().astype(np.float32))

@@ -35,7 +35,9 @@ class MinDistance(Method):
     def _learn(self, values: NDArray[Any], labels: NDArray[np.intp], execution: Execution) -> Rule:
         spread = np.ones(values.shape[1]) if self.unscaled else spread_of(values)
         means = _means(values, labels)
-        within, total = (np.mean(((values - m) / spread) ** 2) for m in (means[labels], means.mean(0)))
+        within, total = (
+            np.mean(((values - m) / spread) ** 2) for m in (means[labels], means.mean(0))
+        )
         return Linear.nearest(means, spread, max(within, 1e-4 * total) or 1)
 
 

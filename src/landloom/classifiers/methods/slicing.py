@@ -68,7 +68,8 @@ class Slice(Method):
         limit, edges = np.finfo(np.float32).max, self.breaks_
         spans = zip(self.order_, np.append(-limit, edges), np.append(edges, limit), strict=True)
         parts = [
-            title(code) + (" nowhere" if low == high else f" up to {high:.6g}" if high < limit else " above")
+            title(code)
+            + (" nowhere" if low == high else f" up to {high:.6g}" if high < limit else " above")
             for code, low, high in spans
         ]
         return [f"Sliced {bands[self.band_]}: {', '.join(parts)}."]
@@ -87,12 +88,20 @@ class Slice(Method):
         check_range("The band's position", self.band or 0, 0, bands - 1)
         for band in range(bands) if self.band is None else [self.band]:
             own = values[:, band]
-            order = np.argsort([np.median(own[labels == n]) for n in range(classes)], kind="stable")
-            found.append((band, order, *best_breaks(own, np.argsort(order)[labels])))
+            medians = np.array([np.median(own[labels == n]) for n in range(classes)], float)
+            order = np.argsort(medians, kind="stable")
+            breaks, right = best_breaks(own, np.argsort(order)[labels])
+            # Of bands that do equally well, the one with the widest gaps will on new pixels.
+            gap = np.diff(np.sort(medians)).min(initial=np.inf) / (
+                np.std(own - medians[labels]) + 1e-30
+            )
+            found.append((band, order, breaks, (round(right, 3), gap)))
         self.band_, order, breaks, _ = max(found, key=lambda choice: choice[-1])
         self.breaks_, self.order_ = breaks if given is None else given, self.classes_[order]
         splits = max(classes - 1, 1)
         children = np.column_stack([~order[:splits], np.arange(1, splits + 1)]).astype(np.int32)
         children[-1, 1] = ~order[-1]
-        tree = Tree(np.full(splits, self.band_, np.int32), np.resize(self.breaks_, splits), children)
+        tree = Tree(
+            np.full(splits, self.band_, np.int32), np.resize(self.breaks_, splits), children
+        )
         return Trees.join([tree], classes, bands)

@@ -2,10 +2,10 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 from sklearn.base import clone
 
 from landloom.classifiers.methods.base import Method, spread_of
@@ -48,7 +48,9 @@ class OnComponents(Method):
         self.explained_ = float(variances[-self.components :].sum() / (variances.sum() or 1))
         basis = np.array(axes.T[::-1][: self.components] / spread, np.float32, order="C")
         projected = project(np.array(values.T, order="C"), centre := centre.astype("f4"), basis)
-        self.method_ = clone(self.method).fit(projected.T, self.classes_[labels], execution, self.groups_)
+        self.method_ = clone(self.method).fit(
+            projected.T, self.classes_[labels], execution, self.groups_
+        )
         self.out_of_bag_accuracy_ = getattr(self.method_, "out_of_bag_accuracy_", None)
         return Projected(centre, basis, self.method_.rule_)
 
