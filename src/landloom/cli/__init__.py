@@ -15,6 +15,8 @@ from landloom import __version__
 from landloom.cli import (
     accuracy,
     campaigns,
+    clustering,
+    comparing,
     crowd,
     exploring,
     fetching,
@@ -23,7 +25,9 @@ from landloom.cli import (
     mapping,
     people,
     projects,
+    segmenting,
     serving,
+    tidying,
 )
 from landloom.errors import LandloomError
 
@@ -40,6 +44,7 @@ for command in (
     *(projects.init, exploring.add, serving.serve, exploring.export),
     *(crowd.consensus, crowd.volunteers, crowd.simulate),
     *(imagery.info, imagery.composite),
+    *(*clustering.COMMANDS, *segmenting.COMMANDS, *comparing.COMMANDS, *tidying.COMMANDS),
     *fetching.COMMANDS,
     *looking.COMMANDS,
     *(projects.backup, projects.restore),

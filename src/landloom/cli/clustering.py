@@ -1,0 +1,3 @@
+"""The commands that find classes in imagery without labels."""
+
+COMMANDS = ()

@@ -1,0 +1,3 @@
+"""The commands that judge methods and training labels."""
+
+COMMANDS = ()

@@ -1,0 +1,3 @@
+"""The command that cuts imagery into objects."""
+
+COMMANDS = ()

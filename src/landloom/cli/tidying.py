@@ -1,0 +1,3 @@
+"""The commands that clean maps up, and compare two."""
+
+COMMANDS = ()
