@@ -1,6 +1,9 @@
 """Splitting training pixels so that near copies stay on one side."""
 
+from typing import Any
+
 import numpy as np
+from numpy.typing import NDArray
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 from scipy.spatial import KDTree
@@ -11,6 +14,7 @@ from landloom.classifiers.training import TrainingData
 FOLDS = 5
 _BLOCKS_A_SIDE = 10
 _DENSE = 0.25
+_SPARED = 50
 
 
 def group_pixels(data: TrainingData) -> tuple[Integers, str]:
@@ -36,14 +40,38 @@ def group_pixels(data: TrainingData) -> tuple[Integers, str]:
     return groups, "polygon" if len(inside) else "patch" if len(neighbours) else "point"
 
 
+def group_by_block(data: TrainingData, side: float) -> Integers:
+    """Return each pixel's square of `side` pixels. A polygon goes whole where its middle lies."""
+    (groups, unit), places = group_pixels(data), data.cells - data.cells.min(axis=0) + 0.5
+    if unit != "block":
+        sums = np.column_stack([np.bincount(groups, axis) for axis in places.T])
+        places = (sums / np.bincount(groups)[:, None])[groups]
+    return np.unique(places // side, axis=0, return_inverse=True)[1]
+
+
+def rarest_class(codes: NDArray[Any], groups: Integers) -> Integers:
+    """Return for each group the rarest class that it holds, by its place in the sorted codes."""
+    _, labels, sizes = np.unique(codes, return_inverse=True, return_counts=True)
+    by_size, least = np.argsort(sizes, kind="stable"), np.full(groups.max() + 1, len(sizes) - 1)
+    np.minimum.at(least, groups, np.argsort(by_size)[labels])
+    return by_size[least]
+
+
+def thinned(codes: NDArray[Any], most: int, seed: int) -> NDArray[np.intp]:
+    """Return the positions of about `most` random pixels, sparing small classes."""
+    order = np.random.default_rng(seed).permutation(len(codes))
+    spared = [order[codes[order] == code][:_SPARED] for code in np.unique(codes)]
+    return np.unique(np.concatenate([order[:most], *spared]))
+
+
 def deal_folds(codes: Integers, groups: Integers, seed: int, count: int = FOLDS) -> Integers:
     """Return each pixel's fold. Every class's groups are dealt round, to spread it over the folds.
 
     A class that lies in a single fold could not be learnt while held out, so it gets -1: it is
     always trained on and never tested.
     """
-    code_of_group = np.zeros(groups.max() + 1, codes.dtype)
-    code_of_group[groups] = codes
+    groups = np.unique(groups, return_inverse=True)[1]  # absent groups must not take a turn
+    code_of_group = rarest_class(codes, groups)
     shuffled = np.random.default_rng(seed).permutation(len(code_of_group))
     turns = np.argsort(shuffled[np.argsort(code_of_group[shuffled], kind="stable")])
     folds = turns[groups] % count

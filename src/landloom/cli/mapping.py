@@ -13,6 +13,10 @@ from landloom.cli.present_accuracy import show_assessment
 from landloom.cli.serving import open_app
 from landloom.cli.settings import trains
 
+Tune = Annotated[
+    bool, typer.Option("--tune", help="Search for the best of the settings that you do not give.")
+]
+
 
 def demo(
     folder: Annotated[Path, typer.Argument(metavar="[DIR]", help="Where to put it.")] = Path(
@@ -56,6 +60,7 @@ def classify(
     column: o.Column = None,
     legend: o.LegendSource = None,
     method: o.Method = "forest",
+    tune: Tune = False,
     area: o.Area = None,
     confidence: o.Confidence = None,
     probabilities: o.Probabilities = None,
@@ -78,6 +83,7 @@ def classify(
         output,
         legend=legend,
         method=method,
+        tune=tune,
         seed=seed,
         max_pixels=max_pixels,
         validate=validate,
@@ -109,6 +115,7 @@ def train(
     column: o.Column = None,
     legend: o.LegendSource = None,
     method: o.Method = "forest",
+    tune: Tune = False,
     validate: o.Validate = False,
     seed: o.Seed = 0,
     max_pixels: o.MaxPixels = 100_000,
@@ -126,6 +133,7 @@ def train(
         output,
         legend=legend,
         method=method,
+        tune=tune,
         seed=seed,
         max_pixels=max_pixels,
         validate=validate,

@@ -24,6 +24,7 @@ def classify(
     column: str | None = None,
     legend: Legend | StrPath | None = None,
     method: Any = "forest",
+    tune: bool = False,
     seed: int = 0,
     max_pixels: int = MAX_PIXELS,
     validate: bool = False,
@@ -43,7 +44,15 @@ def classify(
     """
     with running(execution) as execution:
         trainer = Trainer(
-            image, labels, column, legend, method, options, seed=seed, max_pixels=max_pixels
+            image,
+            labels,
+            column,
+            legend,
+            method,
+            options,
+            seed=seed,
+            max_pixels=max_pixels,
+            tune=tune,
         )
         boundary = read_boundary(area, trainer.image.grid)
         with Outputs(overwrite=overwrite, inputs=[area, *trainer.inputs]) as outputs:

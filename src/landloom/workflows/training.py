@@ -1,5 +1,6 @@
 """`train`: an image and labels in, a model out."""
 
+import inspect
 from dataclasses import fields
 from pathlib import Path
 from typing import Any
@@ -10,6 +11,8 @@ from landloom.classifiers.label_pixels import count_codes
 from landloom.classifiers.matching import magnitudes
 from landloom.classifiers.methods import make_method, name_of, settings_of, with_settings
 from landloom.classifiers.methods.base import Method
+from landloom.classifiers.methods.tuning import Tuned
+from landloom.classifiers.methods.wrappers import OnComponents
 from landloom.classifiers.model import Model, ModelBand
 from landloom.classifiers.training import MAX_PIXELS, TrainingData, collect_training
 from landloom.errors import LabelError, OptionError, counted, listing
@@ -29,13 +32,76 @@ from landloom.workflows.progress import running
 _READING = {field.name for field in fields(Reading)}
 
 
-class Trainer:
+def split_options(options: dict[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:
+    """Tell the options for reading imagery from a method's settings."""
+    reading = {key: value for key, value in options.items() if key in _READING}
+    return reading, {key: value for key, value in options.items() if key not in reading}
+
+
+def check_seed(seed: int) -> None:
+    """Refuse a seed that NumPy and scikit-learn cannot both take."""
+    if not 0 <= seed < 2**32:
+        raise OptionError(f"A seed lies between 0 and {2**32 - 1}, unlike {seed}.")
+
+
+def tuned(method: Method, settings: dict[str, Any], seed: int) -> Tuned:
+    """Wrap a method in a search that leaves alone what was given, or set on an estimator."""
+    own = method.method if isinstance(method, OnComponents) else method
+    usual, now = inspect.signature(type(own)).parameters, own.get_params(deep=False)
+    changed = {key for key in now if repr(now[key]) != repr(usual[key].default)}
+    return Tuned(method, sorted(changed | settings.keys()), seed)
+
+
+class LabelledImage:
+    """Reads and checks an image and its labels at once, and later gathers their pixels.
+
+    Attributes:
+        image: The bands.
+        labels: Those of the image's period.
+        inputs: The files that must not be written over.
+    """
+
+    def __init__(
+        self,
+        image: ImageSource,
+        labels: LabelSource,
+        column: str | None,
+        legend: Legend | StrPath | None,
+        reading: dict[str, Any],
+        *,
+        seed: int,
+        max_pixels: int,
+    ) -> None:
+        self.seed, self._max_pixels = seed, max_pixels
+        self.labels: Labels = read_labels(labels, column=column)
+        self._legend = None if legend is None else read_legend(legend)
+        if reading.get("period") and isinstance(self.labels, ShapeLabels):
+            self.labels = of_period(self.labels, *Period.parse(reading["period"]))
+        self._reading = Reading.of(reading)
+        exclude = [*reading.get("exclude", ()), *filter(None, [self.labels.path])]
+        self.image = open_image(image, **reading | {"exclude": exclude})
+        self.inputs = [self.labels.path, legend, *self.image.paths]
+        if self.labels.path and any(_same_file(self.labels.path, p) for p in self.image.paths):
+            raise OptionError(f"{self.labels.path} is given both as the labels and as a band.")
+
+    def find_band(self, method: Method, settings: dict[str, Any]) -> None:
+        """Give a method the position of a band that was set by its name."""
+        if isinstance(band := settings.get("band"), str):
+            with_settings(method, band=self.image.bands.index(self.image.select([band]).bands[0]))
+
+    def collect(self, execution: Execution) -> TrainingData:
+        """Read the pixels under the labels."""
+        sampling = {"max_pixels": self._max_pixels, "seed": self.seed}
+        return collect_training(
+            self.image, self.labels, self._legend, **sampling, execution=execution
+        )
+
+
+class Trainer(LabelledImage):
     """Reads and checks the inputs of training at once, and later fits the model.
 
     Attributes:
         method: Not yet fitted.
-        image: The bands.
-        inputs: The files that must not be written over.
     """
 
     def __init__(
@@ -49,35 +115,16 @@ class Trainer:
         *,
         seed: int,
         max_pixels: int,
+        tune: bool = False,
     ) -> None:
         """Take `train`'s arguments; `options` are its settings and its options for reading."""
-        if not 0 <= seed < 2**32:
-            raise OptionError(f"A seed lies between 0 and {2**32 - 1}, unlike {seed}.")
-        reading = {key: value for key, value in options.items() if key in _READING}
-        settings = {key: value for key, value in options.items() if key not in reading}
-        self.method, self.seed = make_method(method, seed=seed, **settings), seed
-        self._name, self._max_pixels = name_of(method), max_pixels
-        self._labels: Labels = read_labels(labels, column=column)
-        self._legend = None if legend is None else read_legend(legend)
-        if reading.get("period") and isinstance(self._labels, ShapeLabels):
-            self._labels = of_period(self._labels, *Period.parse(reading["period"]))
-        self._reading = Reading.of(reading)
-        exclude = [*reading.get("exclude", ()), *filter(None, [self._labels.path])]
-        self.image = open_image(image, **reading | {"exclude": exclude})
-        if isinstance(band := settings.get("band"), str):
-            with_settings(
-                self.method, band=self.image.bands.index(self.image.select([band]).bands[0])
-            )
-        self.inputs = [self._labels.path, legend, *self.image.paths]
-        if self._labels.path and any(_same_file(self._labels.path, p) for p in self.image.paths):
-            raise OptionError(f"{self._labels.path} is given both as the labels and as a band.")
-
-    def collect(self, execution: Execution) -> TrainingData:
-        """Read the pixels under the labels."""
-        sampling = {"max_pixels": self._max_pixels, "seed": self.seed}
-        return collect_training(
-            self.image, self._labels, self._legend, **sampling, execution=execution
-        )
+        check_seed(seed)
+        reading, settings = split_options(options)
+        self.method, self._name = make_method(method, seed=seed, **settings), name_of(method)
+        super().__init__(image, labels, column, legend, reading, seed=seed, max_pixels=max_pixels)
+        self.find_band(self.method, settings)
+        if tune:
+            self.method = tuned(self.method, settings, seed)
 
     def _check_enough(self, data: TrainingData) -> None:
         least = self.method.least_pixels
@@ -127,16 +174,18 @@ class Trainer:
         self, method: Method, data: TrainingData, check: TrainingCheck | None
     ) -> dict[str, Any]:
         """Say where the model came from. Maps are shared, so files go by name and not by path."""
-        labels = self._labels
+        labels = self.labels
         notes = [
             *self.image.notes,
             *data.notes,
             *method.remarks(data.legend.title, self.image.bands),
         ]
-        settings = settings_of(method) | {"seed": self.seed, "max_pixels": self._max_pixels}
+        settings = settings_of(method.method_ if isinstance(method, Tuned) else method)
+        settings |= {"seed": self.seed, "max_pixels": self._max_pixels}
         return {
             "software": f"landloom {__version__}",
             "settings": settings,
+            "tuning": method.record() if isinstance(method, Tuned) else None,
             "imagery": [raster.name for raster in self.image.rasters],
             "dates": list(self.image.dates),
             "labels": Path(labels.path).name if labels.path else None,
@@ -160,6 +209,7 @@ def train(
     column: str | None = None,
     legend: Legend | StrPath | None = None,
     method: Any = "forest",
+    tune: bool = False,
     seed: int = 0,
     max_pixels: int = MAX_PIXELS,
     validate: bool = False,
@@ -177,6 +227,7 @@ def train(
         column: The labels' column of classes; by default, the only plausible one.
         legend: A legend, its file or a built-in name; by default one is made from the labels.
         method: A name, such as 'forest' or 'svm', or any scikit-learn classifier.
+        tune: Search for the best of those of the method's settings that were not given.
         seed: Equal seeds give equal models.
         max_pixels: Beyond about this many labelled pixels, train on a random sample.
         validate: Cross-validate, and put the figures in `model.training["accuracy"]`.
@@ -188,7 +239,15 @@ def train(
     """
     with running(execution) as execution:
         trainer = Trainer(
-            image, labels, column, legend, method, options, seed=seed, max_pixels=max_pixels
+            image,
+            labels,
+            column,
+            legend,
+            method,
+            options,
+            seed=seed,
+            max_pixels=max_pixels,
+            tune=tune,
         )
         with Outputs(overwrite=overwrite, inputs=trainer.inputs) as outputs:
             model_path, report_path = outputs.claim_optional(output), outputs.claim_optional(report)
