@@ -21,7 +21,7 @@ SCENES = {
     "Red Clover, 2021": (f"{CLOVER}/crop20210708", f"{CLOVER}/train_polys7.shp"),
     "Slovenia": ("ts_s2_slovenia/ndvi.tif", "ts_s2_slovenia/LULC.gpkg"),
 }
-READING = {"Mato Grosso, 2011/12": {"period": "2011-09-01/2012-08-31"}}
+READING = {"Mato Grosso, 2011/12": {"period": "2011-09/2012-08"}}
 
 
 def cell(standing):

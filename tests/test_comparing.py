@@ -190,15 +190,15 @@ def test_blocks_keep_neighbours_and_polygons_together(tmp_path):
 @pytest.mark.parametrize("count", [10, 30, 100])
 @pytest.mark.parametrize("share", [0.6, 0.9])
 def test_intervals_cover_the_truth_though_pixels_are_not_independent(count, share):
-    random, covered, widths = np.random.default_rng(0), [], []
+    random, figures = np.random.default_rng(0), []
     for _ in range(400):
         groups = np.repeat(np.arange(count), random.lognormal(3, 1, count).astype(int) + 1)
         right = random.random(len(groups)) < random.beta(share, 1 - share, count)[groups]
-        figure = accuracy_figure(right, groups)
-        covered.append(figure.low <= share <= figure.high)
-        widths.append(figure.high - figure.low)
-    assert np.mean(covered) >= 0.93
-    assert np.mean(widths) < 2.2 / count**0.5
+        figures.append(accuracy_figure(right, groups))
+    estimates, errors, lows, highs = np.transpose(figures)
+    assert np.mean((lows <= share) & (share <= highs)) >= 0.93
+    assert np.mean(errors**2) ** 0.5 == pytest.approx(estimates.std(), rel=0.25)
+    assert np.mean(highs - lows) < 2 * 3.92 * estimates.std()
 
 
 def test_with_equal_groups_the_difference_is_a_paired_t_test():
