@@ -1,0 +1,1 @@
+"""Work on finished maps: filters, patches, outlines, other legends and change."""
