@@ -32,6 +32,11 @@ _VOID = -32_768  # SRTM's, which files often fail to declare
 _MOST_CATEGORIES, _MOST_FOR_COMPONENTS = 30, 500
 
 
+def is_objects(feature: str) -> bool:
+    """Whether a feature cuts the image into objects."""
+    return feature.partition(":")[0] == "objects"
+
+
 def sample_pixels(image: Image, side: int = 6, size: int = 48) -> NDArray[np.float64]:
     """Return (bands, pixels) of valid values from a lattice of windows; all, of a small image."""
     grid, spots = image.grid, (np.arange(side) + 0.5) / side
@@ -195,6 +200,22 @@ def with_features(
     image: Image, features: Sequence[str], how: Reading, spectral: Sequence[str]
 ) -> Image:
     """Add features that are worked out on one image; `spectral` are the bands before any other."""
+    if any(map(is_objects, image.features)):
+        raise OptionError("The image is made of objects already. Give all its features at once.")
+    cuts = [feature for feature in features if is_objects(feature)]
+    image = _with_formulas(image, [own for own in features if own not in cuts], how, spectral)
+    if not cuts:
+        return image
+    from landloom.imagery.features.objects import with_objects
+
+    if len(exact := [own for own in cuts if own != "objects"]) > 1:
+        raise OptionError(f"An image has one set of objects. Choose among {listing(exact)}.")
+    return with_objects(image, (exact or cuts)[0], how.named_as)  # last, to describe the others
+
+
+def _with_formulas(
+    image: Image, features: Sequence[str], how: Reading, spectral: Sequence[str]
+) -> Image:
     kept, formulas, bands = list(image.features), dict[str, Formula](), list(image.bands)
     for feature in (own for given in features for own in _expanded(given, image, spectral)):
         if feature in kept:
