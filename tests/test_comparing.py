@@ -168,7 +168,7 @@ def test_a_split_by_pixel_flatters_where_polygons_have_their_own_tint(tmp_path):
 
 
 def test_blocks_keep_neighbours_and_polygons_together(tmp_path):
-    image, labels = fields(tmp_path, tint=5, noise=5, signal=0, side=12)
+    labels = fields(tmp_path, side=12)[1]
     # A class is a district of 3 × 3 fields, and nothing but its place tells it.
     rows, columns = np.divmod(np.arange(144), 12)
     kinds = np.random.default_rng(0).permutation(16) % 2
@@ -183,6 +183,10 @@ def test_blocks_keep_neighbours_and_polygons_together(tmp_path):
         < 0.75
         < by_polygon.standings[0].accuracy.estimate
     )
+    model = landloom.train(image, labels, method=KNeighborsClassifier(1), blocks=120, validate=True)
+    validated = model.training["accuracy"]
+    assert validated["held_out_by"] == "block"
+    assert validated["overall_accuracy"] == pytest.approx(by_block.standings[0].accuracy.estimate)
     askew = compare(image, labels, methods="min-distance", blocks=70).split
     assert len(set(zip(askew.data.polygon, askew.folds, strict=True))) == 144
 

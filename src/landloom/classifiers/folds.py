@@ -1,5 +1,6 @@
 """Splitting training pixels so that near copies stay on one side."""
 
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -10,6 +11,7 @@ from scipy.spatial import KDTree
 
 from landloom.classifiers.label_pixels import NO_FEATURE, Integers
 from landloom.classifiers.training import TrainingData
+from landloom.errors import check_range
 
 FOLDS = 5
 _BLOCKS_A_SIDE = 10
@@ -17,8 +19,27 @@ _DENSE = 0.25
 _SPARED = 50
 
 
+@dataclass(frozen=True)
+class InBlocks(TrainingData):
+    """Training data that is held out by squares, with a side of `metres`."""
+
+    metres: float
+
+
+def check_blocks(metres: float | None) -> None:
+    """Refuse a side that no block could have."""
+    if metres is not None:
+        check_range("The side of a block, in metres,", metres, 0.01, 10_000_000)
+
+
 def group_pixels(data: TrainingData) -> tuple[Integers, str]:
     """Return a group for each pixel, such that near copies share one, and what a group is."""
+    if isinstance(data, InBlocks):
+        return group_by_block(data, data.metres / data.grid.pixel_metres()), "block"
+    return _near_copies(data)
+
+
+def _near_copies(data: TrainingData) -> tuple[Integers, str]:
     count, loose = len(data.codes), np.flatnonzero(data.polygon == NO_FEATURE)
     extent = np.ptp(data.cells, axis=0) + 1
     if len(loose) == count and data.available > _DENSE * extent.prod() > _BLOCKS_A_SIDE**2:
@@ -42,7 +63,7 @@ def group_pixels(data: TrainingData) -> tuple[Integers, str]:
 
 def group_by_block(data: TrainingData, side: float) -> Integers:
     """Return each pixel's square of `side` pixels. A polygon goes whole where its middle lies."""
-    (groups, unit), places = group_pixels(data), data.cells - data.cells.min(axis=0) + 0.5
+    (groups, unit), places = _near_copies(data), data.cells - data.cells.min(axis=0) + 0.5
     if unit != "block":
         sums = np.column_stack([np.bincount(groups, axis) for axis in places.T])
         places = (sums / np.bincount(groups)[:, None])[groups]

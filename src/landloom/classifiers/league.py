@@ -88,7 +88,6 @@ def standing(name: str, trial: Trial, best: Trial, split: Split) -> Standing:
         training_accuracy=trial.training_accuracy,
         gap=trial.training_accuracy - accuracy.estimate,
         training_seconds=trial.seconds,
-        pixels_per_second=trial.speed,
         tuned=trial.chosen,
     )
     if trial is best:

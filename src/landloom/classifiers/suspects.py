@@ -80,14 +80,16 @@ def find_suspects(
     doubted = np.flatnonzero((top >= LEAST_RIVAL) & (own <= MOST_OWN))
     doubted = doubted[np.argsort((own - top)[doubted], kind="stable")]
     longitudes, latitudes = _middles(data, data.cells[tested], places, doubted)
-    titled = [(code, data.legend.title(code)) for code in classes.tolist()]
+    codes: list[int] = classes.tolist()
     return [
         Suspect(
             names[owners[n]] if names else None,
             round(longitude, 6),
             round(latitude, 6),
-            *titled[kinds[n]],
-            *titled[rivals[n]],
+            codes[kinds[n]],
+            data.legend.title(codes[kinds[n]]),
+            codes[rivals[n]],
+            data.legend.title(codes[rivals[n]]),
             round(float(top[n]), 3),
             round(float(own[n]), 3),
             int(sizes[n]),

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
+from rasterio.windows import Window
 from sklearn.base import clone
 
 from landloom.classifiers.folds import (
@@ -21,13 +22,15 @@ from landloom.classifiers.methods.base import Method
 from landloom.classifiers.methods.tuning import Settings, Tuned
 from landloom.classifiers.training import TrainingData
 from landloom.errors import CancelledError, LabelError, LandloomError, OptionError, counted, listing
+from landloom.geodata.grid import overlap
 from landloom.geodata.windows import Execution
+from landloom.imagery import Image
 
 SHARES = (1 / 8, 1 / 4, 1 / 2)
 _BLOCKS_A_SIDE = 6
 _RESUBSTITUTED = 5_000
 _TIMED_SECONDS = 0.05  # several ticks of the coarsest processor clock
-_TIMED_PIXELS = (1 << 12, 1 << 18)
+_TIMED_SIDE, _TIMED_VALUES, _FIRST_BATCH = 512, 1 << 23, 1 << 12
 
 
 @dataclass(frozen=True)
@@ -99,7 +102,7 @@ class Trial:
         beliefs: (tested pixels, classes): the probabilities that it got then.
         training_accuracy: On the pixels that were learnt from, as a mean over the folds.
         seconds: To train once, as a median over the folds.
-        speed: Pixels classified in a second of one core.
+        last: The method as it was fitted for the last fold.
         settled: For each fold, the method with any tuned settings, not fitted.
         chosen: For each fold, what tuning changed.
     """
@@ -108,7 +111,7 @@ class Trial:
     beliefs: NDArray[np.float32]
     training_accuracy: float
     seconds: float
-    speed: float
+    last: Method
     settled: list[Method]
     chosen: list[Settings]
 
@@ -128,16 +131,28 @@ def _beliefs(fitted: Method, values: NDArray[Any], said: Integers) -> NDArray[An
         return said[:, None] == fitted.classes_
 
 
-def _speed(fitted: Method, values: NDArray[Any]) -> float:
+def scenery(image: Image, data: TrainingData) -> NDArray[np.float32]:
+    """Return (pixels, bands) around a label, to time on: training pixels are unusually easy."""
+    side = min(_TIMED_SIDE, math.isqrt(_TIMED_VALUES // len(image.bands)))
+    corner = np.minimum(
+        data.cells[len(data.cells) // 2] - side // 2,
+        (data.grid.width - side, data.grid.height - side),
+    ).clip(0)
+    with image.open() as reader:
+        values, valid = reader.read(overlap(Window(*corner.tolist(), side, side), data.grid.window))
+    return values[:, valid].T.astype(np.float32)
+
+
+def pixels_per_second(fitted: Method, values: NDArray[Any]) -> float:
     """Time ever larger batches, since the kernels do best on a window's worth."""
-    count, most = _TIMED_PIXELS
+    count = _FIRST_BATCH
     while True:
-        pixels = np.array(values[np.arange(count) % len(values)].T, order="C")
-        valid, start, done = np.ones(count, bool), time.process_time(), 0
-        while not done or (count == most and time.process_time() - start < _TIMED_SECONDS):
+        pixels, whole = np.array(values[:count].T, order="C"), count >= len(values)
+        valid, start, done = np.ones(pixels.shape[1], bool), time.process_time(), 0
+        while not done or (whole and time.process_time() - start < _TIMED_SECONDS):
             fitted.rule_.decide(pixels, valid)
-            done += count
-        if (spent := time.process_time() - start) >= _TIMED_SECONDS:
+            done += len(valid)
+        if (spent := time.process_time() - start) >= _TIMED_SECONDS * 5 or whole:
             return done / spent
         count *= 4
 
@@ -159,7 +174,7 @@ def run_trial(method: Method, split: Split, stage: str, execution: Execution) ->
         known.append(np.mean(fitted.predict(values[seen]) == codes[seen]))
         settled.append(clone(fitted.method_) if isinstance(fitted, Tuned) else method)
         chosen += [fitted.chosen_] if isinstance(fitted, Tuned) else []
-    figures = float(np.mean(known)), float(np.median(seconds)), _speed(fitted, values)
+    figures = float(np.mean(known)), float(np.median(seconds)), fitted
     return Trial(right[split.tested], beliefs[split.tested], *figures, settled, chosen)
 
 

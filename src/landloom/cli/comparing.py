@@ -9,7 +9,7 @@ from typer import Option
 
 import landloom
 from landloom.cli import options as o
-from landloom.cli.mapping import Tune
+from landloom.cli.mapping import Blocks, Tune
 from landloom.cli.present import percent, print_notes, print_table
 from landloom.cli.settings import trains
 from landloom.errors import counted, listing
@@ -111,7 +111,7 @@ def compare(
     split: Annotated[
         str | None, o.valued("UNIT", "polygon, block, or pixel, which flatters. [default: polygon]")
     ] = None,
-    blocks: Annotated[float | None, o.valued("METRES", "Split by blocks of this side.")] = None,
+    blocks: Blocks = None,
     folds: Annotated[int, Option(metavar="N", help="How many parts to hold out in turn.")] = 5,
     tune: Tune = False,
     curves: Annotated[bool, Option("--curves", help="Work out learning curves.")] = False,

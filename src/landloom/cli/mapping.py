@@ -13,6 +13,7 @@ from landloom.cli.present_accuracy import show_assessment
 from landloom.cli.serving import open_app
 from landloom.cli.settings import trains
 
+Blocks = Annotated[float | None, o.valued("METRES", "Hold out squares of this side, not polygons.")]
 Tune = Annotated[
     bool, typer.Option("--tune", help="Search for the best of the settings that you do not give.")
 ]
@@ -61,6 +62,7 @@ def classify(
     legend: o.LegendSource = None,
     method: o.Method = "forest",
     tune: Tune = False,
+    blocks: Blocks = None,
     area: o.Area = None,
     confidence: o.Confidence = None,
     probabilities: o.Probabilities = None,
@@ -84,6 +86,7 @@ def classify(
         legend=legend,
         method=method,
         tune=tune,
+        blocks=blocks,
         seed=seed,
         max_pixels=max_pixels,
         validate=validate,
@@ -116,6 +119,7 @@ def train(
     legend: o.LegendSource = None,
     method: o.Method = "forest",
     tune: Tune = False,
+    blocks: Blocks = None,
     validate: o.Validate = False,
     seed: o.Seed = 0,
     max_pixels: o.MaxPixels = 100_000,
@@ -134,6 +138,7 @@ def train(
         legend=legend,
         method=method,
         tune=tune,
+        blocks=blocks,
         seed=seed,
         max_pixels=max_pixels,
         validate=validate,

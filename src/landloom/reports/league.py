@@ -7,7 +7,6 @@ from itertools import cycle
 import matplotlib as mpl
 import numpy as np
 from matplotlib.figure import Figure
-from matplotlib.ticker import PercentFormatter
 from rasterio.warp import transform
 
 from landloom.classifiers.league import Standing
@@ -38,7 +37,7 @@ def _curves(rows: list[Standing], unit: str) -> tuple[str, list[tuple[str, str, 
             key.append((row.method, colour, _MARKS[mark]))
         axes.set_xlim(left=0)
         axes.set_ylim(top=min(axes.get_ylim()[1], 1.005))
-        axes.yaxis.set_major_formatter(PercentFormatter(1))
+        axes.yaxis.set_major_formatter(lambda share, _: f"{100 * share:.4g}%")
         axes.set_xlabel(f"{counted(2, unit)[2:].capitalize()} trained on")
         axes.set_ylabel("Held-out accuracy")
         return address(figure), key

@@ -25,6 +25,7 @@ def classify(
     legend: Legend | StrPath | None = None,
     method: Any = "forest",
     tune: bool = False,
+    blocks: float | None = None,
     seed: int = 0,
     max_pixels: int = MAX_PIXELS,
     validate: bool = False,
@@ -43,17 +44,13 @@ def classify(
     model's file. Labels outside `area` are still trained on.
     """
     with running(execution) as execution:
-        trainer = Trainer(
-            image,
-            labels,
-            column,
-            legend,
-            method,
-            options,
-            seed=seed,
-            max_pixels=max_pixels,
-            tune=tune,
-        )
+        how: dict[str, Any] = {
+            "seed": seed,
+            "max_pixels": max_pixels,
+            "tune": tune,
+            "blocks": blocks,
+        }
+        trainer = Trainer(image, labels, column, legend, method, options, **how)
         boundary = read_boundary(area, trainer.image.grid)
         with Outputs(overwrite=overwrite, inputs=[area, *trainer.inputs]) as outputs:
             writer = MapWriter(outputs, output, confidence, probabilities)

@@ -10,12 +10,12 @@ import numpy as np
 import pandas as pd
 from pyogrio.errors import DataLayerError, DataSourceError
 
-from landloom.classifiers.folds import FOLDS
+from landloom.classifiers.folds import FOLDS, check_blocks
 from landloom.classifiers.league import Standing, run_trials, standing
 from landloom.classifiers.methods import METHODS, make_method, name_of
 from landloom.classifiers.methods.base import Method
 from landloom.classifiers.suspects import Suspect, find_suspects
-from landloom.classifiers.trials import Split, Trial, learning_curve
+from landloom.classifiers.trials import Split, Trial, learning_curve, pixels_per_second, scenery
 from landloom.errors import LabelError, OptionError, OutputError, check_range, counted, listing
 from landloom.geodata.grid import LON_LAT
 from landloom.geodata.labels import LabelSource, ShapeLabels
@@ -61,10 +61,9 @@ def _split_by(split: str | None, blocks: float | None, folds: int) -> str:
     split = split or ("polygon" if blocks is None else "block")
     if split not in SPLITS:
         raise OptionError(f"There is no split '{split}'. There are {listing(SPLITS)}.")
-    if blocks is not None:
-        if split != "block":
-            raise OptionError(f"--blocks does not go with a split by {split}. Give one of them.")
-        check_range("The side of a block, in metres,", blocks, 0.01, 10_000_000)
+    if blocks is not None and split != "block":
+        raise OptionError(f"--blocks does not go with a split by {split}. Give one of them.")
+    check_blocks(blocks)
     check_range("The number of folds", folds, 2, 20)
     return split
 
@@ -109,8 +108,10 @@ def _league(
     whole, honest, rows = split, trials, []
     if split.unit == "pixel":
         whole, honest = _grouped(split, methods, folds, source.seed, execution)
+    timed = scenery(source.image, split.data)
     for name, trial in trials.items():
         row = standing(name, trial, next(iter(trials.values())), split)
+        row = replace(row, pixels_per_second=pixels_per_second(trial.last, timed))
         if split.unit == "pixel" and name in honest:
             row = replace(row, grouped_accuracy=float(honest[name].right.mean()))
         if curves:

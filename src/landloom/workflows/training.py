@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from landloom import __version__
-from landloom.classifiers.folds import group_pixels
+from landloom.classifiers.folds import InBlocks, check_blocks, group_pixels
 from landloom.classifiers.label_pixels import count_codes
 from landloom.classifiers.matching import magnitudes
 from landloom.classifiers.methods import make_method, name_of, settings_of, with_settings
@@ -116,9 +116,12 @@ class Trainer(LabelledImage):
         seed: int,
         max_pixels: int,
         tune: bool = False,
+        blocks: float | None = None,
     ) -> None:
         """Take `train`'s arguments; `options` are its settings and its options for reading."""
         check_seed(seed)
+        check_blocks(blocks)
+        self._blocks = blocks
         reading, settings = split_options(options)
         self.method, self._name = make_method(method, seed=seed, **settings), name_of(method)
         super().__init__(image, labels, column, legend, reading, seed=seed, max_pixels=max_pixels)
@@ -136,6 +139,8 @@ class Trainer(LabelledImage):
 
     def fit(self, execution: Execution, *, validate: bool) -> tuple[Model, TrainingCheck | None]:
         self._check_enough(data := self.collect(execution))
+        if self._blocks:
+            data = InBlocks(**vars(data), metres=self._blocks)
         method = with_settings(self.method, out_of_bag=validate)
         method.fit(
             data.values,
@@ -185,6 +190,7 @@ class Trainer(LabelledImage):
         return {
             "software": f"landloom {__version__}",
             "settings": settings,
+            "block_metres": self._blocks,
             "tuning": method.record() if isinstance(method, Tuned) else None,
             "imagery": [raster.name for raster in self.image.rasters],
             "dates": list(self.image.dates),
@@ -210,6 +216,7 @@ def train(
     legend: Legend | StrPath | None = None,
     method: Any = "forest",
     tune: bool = False,
+    blocks: float | None = None,
     seed: int = 0,
     max_pixels: int = MAX_PIXELS,
     validate: bool = False,
@@ -228,6 +235,7 @@ def train(
         legend: A legend, its file or a built-in name; by default one is made from the labels.
         method: A name, such as 'forest' or 'svm', or any scikit-learn classifier.
         tune: Search for the best of those of the method's settings that were not given.
+        blocks: Tune and validate on squares of this side, in metres, and not on polygons.
         seed: Equal seeds give equal models.
         max_pixels: Beyond about this many labelled pixels, train on a random sample.
         validate: Cross-validate, and put the figures in `model.training["accuracy"]`.
@@ -238,17 +246,13 @@ def train(
             `open_image`, such as `features`.
     """
     with running(execution) as execution:
-        trainer = Trainer(
-            image,
-            labels,
-            column,
-            legend,
-            method,
-            options,
-            seed=seed,
-            max_pixels=max_pixels,
-            tune=tune,
-        )
+        how: dict[str, Any] = {
+            "seed": seed,
+            "max_pixels": max_pixels,
+            "tune": tune,
+            "blocks": blocks,
+        }
+        trainer = Trainer(image, labels, column, legend, method, options, **how)
         with Outputs(overwrite=overwrite, inputs=trainer.inputs) as outputs:
             model_path, report_path = outputs.claim_optional(output), outputs.claim_optional(report)
             model, check = trainer.fit(execution, validate=validate or bool(report))
