@@ -1,0 +1,1 @@
+"""Finding classes in imagery without labels, and naming them afterwards."""
