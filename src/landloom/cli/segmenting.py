@@ -38,7 +38,8 @@ def segment(
     """Cut imagery into objects of like pixels."""
     from landloom.workflows.segmenting import segment
 
-    options = {"polygons": polygons, "size": size, "compactness": compactness} | reading
+    options: dict[str, Any] = {"polygons": polygons, "size": size, "compactness": compactness}
+    options |= reading
     made = segment(images, output, overwrite=overwrite, execution=o.execution(workers), **options)
     lines = [
         f"{counted(made.objects, 'object')} of {made.pixels / made.objects:,.0f} pixels on "

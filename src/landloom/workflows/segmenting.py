@@ -152,7 +152,7 @@ class ObjectWriter:
         with ExitStack() as stack:
             stack.callback((files := OpenFiles()).close)
             reader = part.open(self._image, files)
-            dataset = self._raster and self._open_raster(stack, self._raster, execution)
+            dataset = self._open_raster(stack, execution)
             plan = plan_windows(grid.window, reader.block, reader.pixel_bytes, execution)
             if boundary:
                 plan = plan.only(
@@ -177,7 +177,9 @@ class ObjectWriter:
         figures = len(numbered), pixels, part.size, part.compactness
         return Segmentation(self._names[0], self._names[1], *figures, scales, [*self._image.notes])
 
-    def _open_raster(self, stack: ExitStack, path: Path, execution: Execution) -> Any:
+    def _open_raster(self, stack: ExitStack, execution: Execution) -> Any:
+        if not (path := self._raster):
+            return None
         image, workers = self._image, execution.workers
         writing = write_tiled(path, image.grid, count=1, dtype="uint32", nodata=0, workers=workers)
         dataset = stack.enter_context(writing)
