@@ -30,7 +30,8 @@ def problem(count=3_000, seed=0):
 
 @pytest.mark.parametrize("name", METHODS)
 def test_methods_are_scikit_learn_estimators(name):
-    method = make_method(name, **{"trees": 10} if name == "forest" else {})
+    quick = {"forest": {"trees": 10}, "neural": {"epochs": 12}, "boosting": {"rounds": 10}}
+    method = make_method(name, **quick.get(name, {}))
     results = check_estimator(method, on_skip=None)
     assert sum(result["status"] == "passed" for result in results) > 40
 

@@ -23,9 +23,13 @@ from landloom.legend import Legend
 FORMAT_VERSION = 1
 MAX_BYTES = 2 << 30
 _RULES = {
+    "boosted": "boosted.Boosted",
     "gaussians": "gaussians.Gaussians",
     "leaves": "leaves.Leaves",
     "linear": "linear.Linear",
+    "machines": "machines.Machines",
+    "neighbours": "neighbours.Neighbours",
+    "perceptron": "perceptron.Perceptron",
     "projected": "projection.Projected",
     "trees": "trees.Trees",
 }

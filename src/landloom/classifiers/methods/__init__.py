@@ -16,6 +16,10 @@ METHODS = {
     "spectral-angle": "distances.SpectralAngle",
     "cart": "cart.Cart",
     "slice": "slicing.Slice",
+    "svm": "svm.Svm",
+    "nearest": "nearest.Nearest",
+    "neural": "neural.Neural",
+    "boosting": "boosting.Boosting",
 }
 _INTERNAL = {"random_state", "out_of_bag"}
 
