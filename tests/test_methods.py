@@ -5,6 +5,7 @@ import json
 
 import numpy as np
 import pytest
+from scipy.stats import multivariate_normal
 from sklearn.decomposition import PCA
 from sklearn.naive_bayes import GaussianNB
 from sklearn.neighbors import NearestCentroid
@@ -12,13 +13,14 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.tree import DecisionTreeClassifier
 from sklearn.utils.estimator_checks import check_estimator
-from synthetic import blobs, read_raster, truth
+from synthetic import blobs, imagery, read_raster, truth, write_raster
 
 import landloom
 from landloom.classifiers.methods import METHODS, make_method
 from landloom.classifiers.methods.cart import pruned_errors
 from landloom.classifiers.methods.slicing import best_breaks
 from landloom.errors import ModelError, OptionError
+from landloom.reports.tree_diagram import MOST_ROWS, lay_out
 
 
 def problem(count=3_000, seed=0):
@@ -129,3 +131,48 @@ def test_any_scikit_learn_classifier_maps_and_reports_but_is_not_saved(tmp_path,
 def test_a_setting_of_another_method_is_refused(scene, labels):
     with pytest.raises(OptionError, match="no option trees for cart, whose settings are min_leaf"):
         landloom.train(scene, labels, method="cart", trees=5)
+
+
+@pytest.mark.parametrize("priors", ["training", {0: 1, 1: 8, 2: 0.5, 3: 0.5}])
+def test_priors_weigh_the_densities(priors):
+    values, labels, new = problem()
+    values, labels = (
+        values[(labels > 0) | (np.arange(3_000) < 600)],
+        labels[(labels > 0) | (np.arange(3_000) < 600)],
+    )
+    weights = np.bincount(labels) if priors == "training" else list(priors.values())
+    members = [values[labels == n].astype(float) for n in range(4)]
+    densities = np.array([multivariate_normal(m.mean(0), np.cov(m.T)).pdf(new) for m in members]).T
+    ours = make_method("max-likelihood", priors=priors).fit(values, labels).predict_proba(new)
+    np.testing.assert_allclose(
+        ours, densities * weights / (densities @ weights)[:, None], atol=1e-5
+    )
+
+
+@pytest.mark.parametrize("components", [None, 4])
+def test_rejection_takes_its_share_of_true_pixels_and_all_of_a_stranger(
+    tmp_path, labels, components
+):
+    values = imagery(truth())
+    values[:, 85:] = 9_000
+    files = {"confidence": tmp_path / "c.tif", "report": tmp_path / "r.html"}
+    settings = {"method": "max-likelihood", "reject": 0.05, "components": components}
+    scene = write_raster(tmp_path / "a.tif", values)
+    result = landloom.classify(scene, labels, tmp_path / "m.tif", **settings, **files)
+    rejected = read_raster(result.path) == 4
+    assert rejected[85:].all()
+    assert rejected[:85].mean() == pytest.approx(0.05, abs=0.012)
+    assert (read_raster(files["confidence"])[rejected] == 0).all()
+    assert landloom.open_map(result.path).known[4].name == "Unclassified"
+    assert result.pixels[4] == rejected.sum()
+    assert "Unclassified" in files["report"].read_text("utf-8")
+
+
+def test_a_large_tree_is_drawn_with_every_leaf_and_pixel_accounted_for():
+    values, labels, _ = problem()
+    tree = make_method("cart", min_leaf=2).fit(values, labels)
+    nodes = lay_out(tree.rule_, list("abcde"))
+    ends = [node for node in nodes if not node.children]
+    assert [node.row for node in ends] == list(range(MOST_ROWS))
+    assert sum(node.hidden or 1 for node in ends) == tree.leaves_ > MOST_ROWS
+    assert sum(node.pixels for node in ends) == nodes[-1].pixels == len(labels)

@@ -1,4 +1,4 @@
-"""Maximum likelihood: a multivariate normal distribution for each class, with equal priors."""
+"""Maximum likelihood: a multivariate normal distribution for each class."""
 
 from dataclasses import dataclass
 from typing import Any, NamedTuple
@@ -115,6 +115,17 @@ def _decide(pixels: Any, model: Any, scratch: Any, winners: Any, gaps: Any) -> N
                 gaps[label, start + i] = (best[i] - scores[label, i]) / 2
 
 
+@kernel
+def _distances(pixels: Any, winners: Any, means: Any, whiteners: Any, distances: Any) -> None:
+    for i in range(len(winners)):
+        label = winners[i]
+        for row in range(whiteners.shape[1]):
+            part = 0.0
+            for band in range(row, len(pixels)):
+                part += whiteners[label, row, band] * (pixels[band, i] - means[label, band])
+            distances[i] += part * part
+
+
 @dataclass(frozen=True, eq=False)
 class Gaussians:
     """The rule that gives a pixel the class under which it is likeliest.
@@ -123,20 +134,23 @@ class Gaussians:
         means: (classes, bands).
         whiteners: (classes, dimensions, bands), upper triangular. The squared length of
             `whitener @ (pixel - mean)` is the pixel's squared Mahalanobis distance.
-        log_determinants: Of the covariances, up to a constant.
+        offsets: The covariances' log-determinants less twice the log-priors, up to a constant.
+        limit: The squared distance past which a pixel is left unclassified; empty for none.
     """
 
     means: NDArray[np.float64]
     whiteners: NDArray[np.float64]
-    log_determinants: NDArray[np.float64]
+    offsets: NDArray[np.float64]
+    limit: NDArray[np.float64]
 
     def __post_init__(self) -> None:
         classes, bands = self.means.shape
-        arrays = (self.means, self.whiteners, self.log_determinants)
+        arrays = (self.means, self.whiteners, self.offsets, self.limit)
         if not (
             self.whiteners.ndim == 3
             and self.whiteners.shape[::2] == (classes, bands)
-            and self.log_determinants.shape == (classes,)
+            and self.offsets.shape == (classes,)
+            and self.limit.shape in ((0,), (1,))
             and all(array.dtype == np.float64 and np.isfinite(array).all() for array in arrays)
         ):
             raise ValueError("the arrays do not describe normal distributions")
@@ -147,12 +161,22 @@ class Gaussians:
         # A rotation changes no length, and a triangle is half the work.
         whiteners = np.linalg.qr(np.linalg.inv(factors) @ signatures.basis.T, mode="r")
         logs = np.linalg.slogdet(signatures.covariances)[1]
-        return cls(signatures.means, np.ascontiguousarray(whiteners), logs)
+        return cls(signatures.means, np.ascontiguousarray(whiteners), logs, np.empty(0))
 
     @property
     def shape(self) -> tuple[int, int]:
         classes, bands = self.means.shape
         return classes, bands
+
+    @property
+    def rejects(self) -> bool:
+        return bool(len(self.limit))
+
+    def strays(self, pixels: NDArray[Any], winners: NDArray[np.uint16]) -> NDArray[np.bool_]:
+        """Return which pixels lie past the limit from their classes' means."""
+        distances = np.zeros(len(winners))
+        _distances(pixels, winners, self.means, self.whiteners, distances)
+        return distances > self.limit[0]
 
     def decide(
         self, pixels: NDArray[Any], valid: NDArray[np.bool_], *, probabilities: bool = False
@@ -162,5 +186,5 @@ class Gaussians:
         scratch = tuple(rows(count, np.float64, _CHUNK) for count in (bands, classes, 2))
         winners = np.zeros(len(valid), np.uint16)
         gaps = np.empty((classes * probabilities, len(valid)), np.float32)
-        _decide(pixels, (self.whiteners, centres, self.log_determinants), scratch, winners, gaps)
+        _decide(pixels, (self.whiteners, centres, self.offsets), scratch, winners, gaps)
         return Decision(winners, softmax(gaps, valid) if probabilities else None)

@@ -9,11 +9,22 @@ from numpy.typing import NDArray
 from rasterio.windows import Window
 
 from landloom.classifiers.model import Model
+from landloom.classifiers.rule import rejects
 from landloom.compiling import kernel
 from landloom.geodata.maps import map_encoding
 from landloom.imagery.image import ImageReader
+from landloom.legend import LandClass, Legend, name_key
 
 NO_PERCENT = 255
+
+
+def map_classes(model: Model) -> tuple[Legend, tuple[int, ...]]:
+    """Return the legend of a model's maps and the codes in them, with one for what it rejects."""
+    if not rejects(model.rule):
+        return model.legend, model.codes
+    code, names = max(model.legend.codes) + 1, {name_key(entry.name) for entry in model.legend}
+    name = "Unclassified" if "unclassified" not in names else "Rejected by the classifier"
+    return Legend([*model.legend, LandClass(code, name, "#000000")]), (*model.codes, code)
 
 
 class Mapped(NamedTuple):
@@ -21,7 +32,7 @@ class Mapped(NamedTuple):
 
     Attributes:
         codes: The map.
-        counts: Pixels of each of the model's classes.
+        counts: Pixels of each of the `map_classes`.
         sample: (pixels, bands): a few of the valid values.
         confidence: The probability of the mapped class, in percent, if asked for.
         probabilities: That of each class, in percent, if asked for.
@@ -75,8 +86,12 @@ class WindowMapper:
         pixels = np.ascontiguousarray(values).reshape(len(values), -1)
         wanted = self.confidence or self.probabilities
         winners, shares = self.model.rule.decide(pixels, flat, probabilities=wanted)
-        dtype, nodata = map_encoding(self.model.legend)
-        table = np.array([nodata, *self.model.codes], dtype)
+        rule: Any = self.model.rule
+        strays = rule.strays(pixels, winners) & flat if rejects(rule) else slice(0)
+        winners[strays] = len(self.model.codes)
+        legend, classes = map_classes(self.model)
+        dtype, nodata = map_encoding(legend)
+        table = np.array([nodata, *classes], dtype)
         codes, counts = np.empty(len(flat), dtype), np.zeros((4, len(table)), np.int64)
         _encode(winners, flat, table, codes, counts)
         confidence = probabilities = None
@@ -84,7 +99,9 @@ class WindowMapper:
             shares *= 100
             percent = np.rint(shares, out=shares).astype(np.uint8)
             np.copyto(percent, NO_PERCENT, where=~flat)
-            confidence = percent.max(axis=0).reshape(shape) if self.confidence else None
+            if self.confidence:
+                (confidence := percent.max(axis=0))[strays] = 0
+                confidence = confidence.reshape(shape)
             probabilities = percent.reshape(shape) if self.probabilities else None
         spread = np.arange(0, len(flat), len(flat) // 64 | 1)
         spread = np.append(spread, flat.argmax())

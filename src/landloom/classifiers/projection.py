@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from landloom.classifiers.rule import Decision, Rule
+from landloom.classifiers.rule import Decision, Rule, rejects
 from landloom.compiling import kernel
 
 _CHUNK = 2_048
@@ -52,6 +52,14 @@ class Projected:
     @property
     def shape(self) -> tuple[int, int]:
         return self.inner.shape[0], len(self.centre)
+
+    @property
+    def rejects(self) -> bool:
+        return rejects(self.inner)
+
+    def strays(self, pixels: NDArray[Any], winners: NDArray[np.uint16]) -> NDArray[np.bool_]:
+        inner: Any = self.inner
+        return inner.strays(project(pixels, self.centre, self.basis), winners)
 
     def decide(
         self, pixels: NDArray[Any], valid: NDArray[np.bool_], *, probabilities: bool = False

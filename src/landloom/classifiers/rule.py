@@ -34,6 +34,11 @@ class Rule(Protocol):
         """Classify the valid columns of (bands, pixels): float32, or integers of up to 16 bits."""
 
 
+def rejects(rule: Rule) -> bool:
+    """Whether a rule has `strays(pixels, winners)`, the pixels to leave unclassified."""
+    return getattr(rule, "rejects", False)
+
+
 def softmax(scores: NDArray[np.float32], valid: NDArray[np.bool_]) -> NDArray[np.float32]:
     """Turn log-weights (classes, pixels) into probabilities, in place."""
     scores[:, ~valid] = 0

@@ -59,6 +59,9 @@ def _facts(model: "Model", result: "MapResult | None", *, trained: bool) -> dict
     facts: dict[str, Any] = {"method": model.method, "bands": model.band_names, "classes": classes}
     for entry, count in zip(classes, model.training["pixels"], strict=True) if trained else ():
         entry["training_pixels"] = count
+    for code in list(result.pixels)[len(classes) :] if result else ():  # of rejected pixels
+        untrained = {"training_pixels": 0} if trained else {}
+        classes.append({"code": code, "name": result and result.legend.title(code), **untrained})
     for entry, count in zip(classes, result.pixels.values(), strict=True) if result else ():
         entry["pixels"] = count
     if trained:
@@ -74,8 +77,9 @@ def _print_classes(facts: Mapping[str, Any]) -> None:
     if "training_pixels" in classes[0]:
         columns["Training pixels"] = [f"{c['training_pixels']:,}" for c in classes]
     if accuracy:
-        columns["User's"] = [percent(c["users_accuracy"]) for c in accuracy["classes"]]
-        columns["Producer's"] = [percent(c["producers_accuracy"]) for c in accuracy["classes"]]
+        tested = {own["code"]: own for own in accuracy["classes"]}
+        for heading, key in (("User's", "users_accuracy"), ("Producer's", "producers_accuracy")):
+            columns[heading] = [percent(tested.get(c["code"], {}).get(key)) for c in classes]
     if "pixels" in classes[0]:
         total = sum(c["pixels"] for c in classes)
         columns["Mapped pixels"] = [f"{c['pixels']:,}" for c in classes]

@@ -6,13 +6,17 @@ import numpy as np
 from numpy.typing import NDArray
 
 from landloom.classifiers.gaussians import fit_signatures
+from landloom.classifiers.leaves import Leaves
+from landloom.classifiers.mapping import map_classes
 from landloom.classifiers.model import Model
+from landloom.classifiers.projection import Projected
 from landloom.classifiers.training import TrainingData
 from landloom.imagery.quicklook import Quicklook
 from landloom.reports.page import render
 from landloom.reports.pictures import Frame, data_address, dots_path, outline_path, paint
 from landloom.reports.plots import signature_plot
 from landloom.reports.training_check import TrainingCheck
+from landloom.reports.tree_diagram import Node, lay_out
 
 _MOST_BARS = 20
 _MOST_PAIRS = 10
@@ -43,6 +47,13 @@ def _closest_pairs(model: Model, data: TrainingData) -> list[tuple[int, int, flo
     return sorted(named, key=lambda pair: pair[2])
 
 
+def _tree(model: Model) -> list[Node]:
+    rule, bands = model.rule, model.band_names
+    if isinstance(rule, Projected):
+        rule, bands = rule.inner, [f"PC{number + 1}" for number in range(len(rule.basis))]
+    return lay_out(rule, bands) if isinstance(rule, Leaves) else []
+
+
 def classification_report(
     model: Model, check: TrainingCheck, picture: Quicklook, view: MapView | None
 ) -> str:
@@ -56,14 +67,15 @@ def classification_report(
     return render(
         "classification.html",
         model=model,
-        legend=model.legend,
+        legend=(legend := map_classes(model)[0]),
+        tree=_tree(model),
         training=model.training,
         accuracy=model.training["accuracy"],
         view=view,
         frame=Frame.of(grid),
         pixel_metres=grid.pixel_metres(),
         place=grid.describe_place(),
-        map_picture=view and data_address(paint(view.codes, model.legend), photograph=False),
+        map_picture=view and data_address(paint(view.codes, legend), photograph=False),
         imagery_picture=data_address(picture.rgba, photograph=True),
         imagery_bands=picture.bands,
         window=data.grid.window_of(grid),

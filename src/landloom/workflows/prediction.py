@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from landloom import __version__
-from landloom.classifiers.mapping import NO_PERCENT, WindowMapper
+from landloom.classifiers.mapping import NO_PERCENT, WindowMapper, map_classes
 from landloom.classifiers.matching import check_quantity, check_season, check_units, match_bands
 from landloom.classifiers.model import Model, load_model
 from landloom.errors import ImageryError, OptionError
@@ -20,6 +20,7 @@ from landloom.geodata.outputs import Outputs
 from landloom.geodata.rasters import StrPath
 from landloom.geodata.windows import Execution, map_windows, plan_windows
 from landloom.imagery import Image, ImageSource, open_image
+from landloom.legend import Legend
 from landloom.workflows.progress import running
 
 if TYPE_CHECKING:
@@ -47,11 +48,16 @@ class MapResult:
     notes: list[str]
 
     @property
+    def legend(self) -> Legend:
+        """The model's, with a class for any pixels that it rejects."""
+        return map_classes(self.model)[0]
+
+    @property
     def nodata_pixels(self) -> int:
         return self.grid.width * self.grid.height - sum(self.pixels.values())
 
     def __repr__(self) -> str:
-        total, title = sum(self.pixels.values()), self.model.legend.title
+        total, title = sum(self.pixels.values()), self.legend.title
         shares = [f"  {title(code)}: {count / total:.1%}" for code, count in self.pixels.items()]
         return "\n".join([f"Map at {self.path}", *shares, *self.notes])
 
@@ -101,7 +107,7 @@ class MapWriter:
             "probabilities": [*map(model.legend.title, model.codes)],
         }
         with ExitStack() as stack:
-            writing = self.map.write(grid, model.legend, model.codes, records, workers)
+            writing = self.map.write(grid, *map_classes(model), records, workers)
             datasets = {"codes": stack.enter_context(writing)}
             for kind, path in self._extras.items():
                 shape: dict[str, Any] = {
@@ -127,7 +133,8 @@ class MapWriter:
     ) -> MapResult:
         """Map an image that has the model's bands in the model's order."""
         extent = boundary.extent if boundary else image.grid.window
-        grid, counts = image.grid.part(extent), np.zeros(len(model.codes), np.int64)
+        codes = map_classes(model)[1]
+        grid, counts = image.grid.part(extent), np.zeros(len(codes), np.int64)
         samples: list[Any] = []
         with image.open() as reader, self._datasets(model, image, grid, execution.workers) as files:
             inside = boundary.inside if boundary else None
@@ -149,7 +156,7 @@ class MapWriter:
             if not any_units:
                 check_units(model, np.concatenate(samples))
             execution.reach("Compressing", 0, 1)
-        pixels = dict(zip(model.codes, counts.tolist(), strict=True))
+        pixels = dict(zip(codes, counts.tolist(), strict=True))
         return MapResult(self._output, model, grid, pixels, list(image.notes))
 
 
