@@ -14,7 +14,8 @@ from landloom.geodata.grid import LON_LAT
 from landloom.geodata.labels import Labels, ShapeLabels
 from landloom.geodata.placing import place, repair
 
-LEAST_RIVAL, MOST_OWN = 0.6, 0.2
+LEAST_LEAD = 0.4
+"""How much likelier another class must be than the label."""
 _HAIR = 1e-9
 
 
@@ -77,7 +78,7 @@ def find_suspects(
     (owners, kinds), sizes = np.divmod(keys, len(classes)), np.bincount(places)
     means = np.column_stack([np.bincount(places, own) for own in beliefs.T]) / sizes[:, None]
     own, rivals, top = means[np.arange(len(keys)), kinds], means.argmax(axis=1), means.max(axis=1)
-    doubted = np.flatnonzero((top >= LEAST_RIVAL) & (own <= MOST_OWN))
+    doubted = np.flatnonzero(top - own >= LEAST_LEAD)
     doubted = doubted[np.argsort((own - top)[doubted], kind="stable")]
     longitudes, latitudes = _middles(data, data.cells[tested], places, doubted)
     codes: list[int] = classes.tolist()

@@ -11,7 +11,7 @@ from rasterio.warp import transform
 
 from landloom.classifiers.league import Standing
 from landloom.classifiers.methods.tuning import in_words
-from landloom.classifiers.suspects import LEAST_RIVAL, MOST_OWN
+from landloom.classifiers.suspects import LEAST_LEAD
 from landloom.errors import counted
 from landloom.geodata.grid import LON_LAT
 from landloom.imagery.quicklook import Quicklook
@@ -66,7 +66,7 @@ def league_report(result: Comparison, picture: Quicklook) -> str:
         key=key,
         choices={row.method: _choices(row) for row in ran if row.tuned},
         suspects=result.suspects[:_MOST_SUSPECTS],
-        limits=(LEAST_RIVAL, MOST_OWN),
+        lead=LEAST_LEAD,
         frame=Frame.of(data.grid),
         imagery_picture=data_address(picture.rgba, photograph=True),
         outlines=outline_path(data.outlines, max(data.grid.width, data.grid.height) / 3000),
