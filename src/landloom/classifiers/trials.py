@@ -4,6 +4,7 @@ import math
 import time
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from statistics import median_low
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -174,7 +175,7 @@ def run_trial(method: Method, split: Split, stage: str, execution: Execution) ->
         known.append(np.mean(fitted.predict(values[seen]) == codes[seen]))
         settled.append(clone(fitted.method_) if isinstance(fitted, Tuned) else method)
         chosen += [fitted.chosen_] if isinstance(fitted, Tuned) else []
-    figures = float(np.mean(known)), float(np.median(seconds)), fitted
+    figures = float(np.mean(known)), median_low(seconds), fitted
     return Trial(right[split.tested], beliefs[split.tested], *figures, settled, chosen)
 
 
