@@ -13,7 +13,8 @@ from synthetic import BANDS, TRANSFORM, box, frame, imagery, polygons, read_rast
 from synthetic import write_raster as write
 
 import landloom
-from landloom.classifiers.objects import whole_objects
+from landloom.classifiers.objects import by_object
+from landloom.classifiers.training import collect_training
 from landloom.geodata.outputs import Outputs
 from landloom.imagery.features import superpixels
 from landloom.imagery.features.joining import join, least_pixels
@@ -187,10 +188,22 @@ def test_polygons_carry_the_maps_classes_and_keep_to_an_area(tmp_path, scene):
     assert part.geometry.to_wkb().tolist() == every.geometry[meets].to_wkb().tolist()
 
 
-def test_no_object_lies_in_two_groups():
-    values, groups = np.array([[1, 2, 2, 3, 4, 4]] * 2, "f4").T, np.array([0, 0, 1, 1, 2, 2])
-    assert whole_objects(values, groups, "polygon")[0].tolist() == [0, 0, 0, 0, 1, 1]
-    assert whole_objects(values, groups, "block")[0].tolist() == [0, 0, 0, 1, 2, 2]
+def test_each_labelled_object_is_one_example_of_its_commonest_class(tmp_path, scene):
+    image = landloom.open_image(scene, features="objects")
+    numbers = read_raster(segment(scene, tmp_path / "objects.tif").path)
+    few = [box(10, 10, 14, 20) | box(15, 10, 21, 21), box(22, 10, 30, 20), box(14, 14, 15, 15)]
+    places = frame(zip("abc", few, strict=True))
+    pixels = collect_training(image, landloom.read_labels(places))
+    data, under = by_object(pixels, image), numbers[tuple(pixels.cells.T[::-1])]
+    chosen = numbers[tuple(data.cells.T[::-1])]
+    assert sorted(chosen) == np.unique(under).tolist()
+    for number, code in zip(chosen, data.codes, strict=True):
+        votes = np.bincount(pixels.codes[under == number])
+        assert votes[code] == votes.max()
+    assert "No object is mainly c" in data.notes[-1]
+    assert by_object(pixels, landloom.open_image(scene)) is pixels
+    with pytest.raises(landloom.LandloomError, match="objects smaller"):
+        by_object(collect_training(image, landloom.read_labels(places[::2])), image)
 
 
 @pytest.mark.parametrize(

@@ -1,25 +1,33 @@
-"""Keeping each object on one side of a fold."""
+"""From the labelled pixels of an image of objects to one example for each object."""
+
+from dataclasses import replace
 
 import numpy as np
-from numpy.typing import NDArray
-from scipy.sparse import coo_array
-from scipy.sparse.csgraph import connected_components
 
-from landloom.classifiers.label_pixels import Integers
+from landloom.classifiers.training import TrainingData
+from landloom.errors import LabelError, counted, listing
+from landloom.imagery import Image
 
 
-def whole_objects(values: NDArray[np.float32], groups: Integers, unit: str) -> tuple[Integers, str]:
-    """Return `group_pixels`' result with no object in two groups.
+def by_object(data: TrainingData, image: Image) -> TrainingData:
+    """Keep one pixel, of its commonest class, of each labelled object.
 
-    An object's pixels have the same values, so one on each side of a fold would be tested on its
-    own copy. Groups that share an object are joined. Blocks would all become one, so there the
-    object goes to the block of its first pixel.
+    An object's pixels are copies, which would be tested against one another, in folds and out of
+    bag. The data of an image that has no objects is returned as it is.
     """
-    rows = np.ascontiguousarray(values).view(f"V{values.itemsize * values.shape[1]}").ravel()
-    _, firsts, objects = np.unique(rows, return_index=True, return_inverse=True)
-    homes = groups[firsts][objects]
-    if unit != "block":
-        count = groups.max() + 1
-        graph = coo_array((np.ones(len(groups), bool), (groups, homes)), shape=(count, count))
-        homes = connected_components(graph, directed=False)[1][groups]
-    return np.unique(homes, return_inverse=True)[1], unit
+    if not any(feature.startswith("objects:") for feature in image.features):
+        return data
+    rows = data.values.view(f"V{data.values.itemsize * len(image.bands)}").ravel()
+    objects = np.unique(rows, return_inverse=True)[1]
+    pairs = np.column_stack([objects, data.codes])
+    _, firsts, counts = np.unique(pairs, axis=0, return_index=True, return_counts=True)
+    ranked = firsts[np.lexsort((firsts, -counts))]
+    kept = np.sort(ranked[np.unique(objects[ranked], return_index=True)[1]])
+    notes = [f"Trained on {counted(len(kept), 'object')}; each counts as one training pixel."]
+    if lost := np.setdiff1d(data.codes, data.codes[kept]).tolist():
+        problem = f"No object is mainly {listing(map(data.legend.title, lost))}"
+        if len(np.unique(data.codes[kept])) < 2:
+            raise LabelError(f"{problem}. Make objects smaller, as with --features objects:4.")
+        notes.append(f"{problem}, so the map cannot show that. Smaller objects may help.")
+    columns = {name: getattr(data, name)[kept] for name in ("values", "codes", "cells", "polygon")}
+    return replace(data, **columns, notes=[*data.notes, *notes])

@@ -10,10 +10,6 @@ from landloom.cli import options as o
 from landloom.cli.present import report
 from landloom.errors import counted, listing
 
-Objects = Annotated[
-    bool,
-    Option("--objects", help="Classify objects, not pixels. --features objects:12 sets a size."),
-]
 Polygons = Annotated[
     Path | None, o.valued("FILE.gpkg", "Write the objects as polygons, with their features.")
 ]

@@ -32,8 +32,6 @@ from landloom.workflows.progress import running
 if TYPE_CHECKING:
     from landloom.geodata.boundary import Boundary
 
-_NO_OBJECTS = "Polygons of a map are its objects. Add --objects."
-
 
 @dataclass(frozen=True)
 class Segmentation:
@@ -133,7 +131,7 @@ class ObjectWriter:
     ) -> None:
         """`image` has the feature `objects`."""
         if not (part := objects_in(image)):
-            raise OptionError(_NO_OBJECTS)
+            raise OptionError("The polygons of a map are its objects. Add --objects.")
         if polygons and Path(polygons).suffix.lower() != ".gpkg":
             raise OutputError(f"{polygons} will be a GeoPackage. End its name with .gpkg.")
         self._part, self._image = part, image
