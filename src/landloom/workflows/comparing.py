@@ -21,6 +21,7 @@ from landloom.geodata.grid import LON_LAT
 from landloom.geodata.labels import LabelSource, ShapeLabels
 from landloom.geodata.outputs import Outputs
 from landloom.geodata.rasters import StrPath
+from landloom.geodata.tables import write_table
 from landloom.geodata.windows import Execution
 from landloom.imagery import Image, ImageSource
 from landloom.imagery.quicklook import quicklook
@@ -137,7 +138,7 @@ def _league(
 def _write_suspects(suspects: list[Suspect], path: Path) -> None:
     table = pd.DataFrame(suspects, columns=Suspect._fields)
     if path.suffix.lower() == ".csv":
-        table.to_csv(path, index=False)
+        write_table(table, path)
         return
     points = geopandas.points_from_xy(table["longitude"], table["latitude"], crs=LON_LAT)
     try:
