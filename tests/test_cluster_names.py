@@ -109,7 +109,7 @@ def test_mixed_and_unlabelled_clusters_are_told_and_a_table_overrules(three, tmp
     result = name_clusters(three, tmp_path / "a.tif", labels=labels)
     assert [(own.code, own.agreement) for own in result.clusters] == [(101, None), (2, 1), (1, 0.6)]
     told = " ".join(result.notes)
-    assert "Cluster 3 (crop 60%, hay 40%) is mixed" in told
+    assert "Cluster 3 ('crop' 60%, 'hay' 40%) is mixed" in told
     assert "Cluster 1 has no label" in told
     assert "No cluster became hay" in told
     result = name_clusters(three, tmp_path / "b.tif", labels=labels, names={1: "sea", 3: "Hay"})
@@ -118,6 +118,18 @@ def test_mixed_and_unlabelled_clusters_are_told_and_a_table_overrules(three, tmp
         (2, "forest"),
         (3, "hay"),
     ]
+
+
+def test_a_table_of_another_run_is_noticed(scene, labels, three, tmp_path):
+    names = tmp_path / "t.csv"
+    name_clusters(three, tmp_path / "a.tif", labels=labels, table=names)
+    assert not cluster(scene, 3, tmp_path / "b.tif", names=names).notes
+    (warning,) = name_clusters(
+        cluster(scene, 2, tmp_path / "c.tif").path,
+        tmp_path / "d.tif",
+        names=table(tmp_path, "".join(names.read_text("utf-8").splitlines(True)[:3])),
+    ).notes
+    assert "other means than in the table" in warning
 
 
 def test_only_clusters_can_be_named(scene, three, tmp_path):

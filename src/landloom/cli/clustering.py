@@ -179,7 +179,7 @@ def cluster(
         raise OptionError("Give the map to write, with -o MAP.tif.")
     options |= {"names": names, "labels": _places(labels, column, layer, labels_crs)}
     options |= {"confidence": confidence, "table": table, "save_model": save_model}
-    options |= {"method": method, "legend": legend, "overwrite": overwrite}
+    options |= {"method": method, "column": column, "legend": legend, "overwrite": overwrite}
     _show(clustering.cluster(images, model or counts[0], output, **options), files, as_json)
 
 

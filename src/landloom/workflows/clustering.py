@@ -71,8 +71,8 @@ def _map(
     """Name the clusters if that is asked for, and write the map."""
     model, naming = found, None
     if namer:
-        naming, record = namer.name(found.legend, image, found.predict, execution)
-        model = naming.applied_to(replace(found, training=found.training | record))
+        naming, record = namer.name(found.legend, found.training, image, found.predict, execution)
+        model = naming.applied_to(replace(found, training=record))
     done = writer.write(model, image, boundary, execution, any_units=fitted)
     training = found.training if fitted else found.training | {"pixels": ()}
     apart, merged = ({}, done.pixels) if naming else (done.pixels, None)

@@ -13,7 +13,7 @@ from rasterio.windows import Window
 
 from landloom.classifiers.clustering.looks import is_of_clusters
 from landloom.classifiers.clustering.name_tables import NameSource, read_names
-from landloom.classifiers.clustering.naming import Labelled, Naming, name_each
+from landloom.classifiers.clustering.naming import Labelled, Naming, name_each, other_run
 from landloom.classifiers.clustering.summary import Clustering, summarise
 from landloom.errors import ImageryError, OptionError
 from landloom.geodata.class_maps import open_map
@@ -63,9 +63,17 @@ class Namer:
         self.inputs = [names, legend, self.labels_path]
 
     def name(
-        self, clusters: Legend, image: Image, cluster_of: Callable[[Any], Any], execution: Execution
+        self,
+        clusters: Legend,
+        training: Mapping[str, Any],
+        image: Image,
+        cluster_of: Callable[[Any], Any],
+        execution: Execution,
     ) -> tuple[Naming, dict[str, Any]]:
-        """Return the naming, and what to record of it. `cluster_of` takes (pixels, bands)."""
+        """Return the naming, and the `training` record with it added.
+
+        `cluster_of` takes the values (pixels, bands) of the image.
+        """
         labelled, record, notes = None, dict[str, Any](), list[str]()
         if self._labels:
             from landloom.classifiers.training import collect_training
@@ -79,7 +87,8 @@ class Namer:
             }
         naming = name_each(clusters, self._names, labelled, self._legend)
         record["cluster_classes"] = list(naming.classes.values())
-        return replace(naming, notes=[*notes, *naming.notes]), record
+        notes = [*other_run(self._names, training.get("means", ())), *notes, *naming.notes]
+        return replace(naming, notes=notes), {**training, **record}
 
 
 def _recode(reader: ImageReader, table: NDArray[Any], window: Window) -> tuple[Any, Any]:
@@ -148,11 +157,12 @@ def name_clusters(
         namer, image = Namer(names, labels, column, legend), open_image(chart.paths)
         with Outputs(overwrite=overwrite, inputs=[*chart.paths, *namer.inputs]) as outputs:
             file, table_path = MapFile(outputs, output), outputs.claim_table(table)
-            naming, record = namer.name(chart.known, image, np.ravel, execution)
             own = chart.records[0]
+            naming, training = namer.name(
+                chart.known, own.get("training", {}), image, np.ravel, execution
+            )
             kept = {key: own[key] for key in ("software", "method", "bands", "dates") if key in own}
-            training = own.get("training", {})
-            pixels = _write(file, image, naming, kept | {"training": training | record}, execution)
+            pixels = _write(file, image, naming, kept | {"training": training}, execution)
             result = summarise(Path(output), chart.known, training, pixels, naming)
             if table_path:
                 result.write_table(table_path)

@@ -27,13 +27,14 @@ NameSource = StrPath | Mapping[int, str | int]
 
 
 class Name(NamedTuple):
-    """What one row says of one cluster. `place` finds the row, for a message."""
+    """What one row says of one cluster. `place` finds the row, and `means` are by band."""
 
     cluster: int
     name: str
     code: int | None
     colour: str
     place: str
+    means: dict[str, float]
 
 
 def _clusters(cell: str, place: str) -> Iterator[int]:
@@ -70,6 +71,15 @@ def _columns(table: Table, source: StrPath) -> tuple[str | None, str, str | None
     return clusters, names[0], codes[0] if codes else None
 
 
+def _means(columns: list[str], row: list[str]) -> dict[str, float]:
+    """Return those that `--table` wrote, if they are still plain numbers."""
+    return {
+        column.removeprefix("mean_"): float(cell.replace(",", "."))
+        for column, cell in zip(columns, row, strict=True)
+        if column.startswith("mean_") and re.fullmatch(r"-?\d+([.,]\d+)?", cell)
+    }
+
+
 def _from_table(source: StrPath) -> Iterator[Name]:
     def is_header(names: Collection[str]) -> bool:
         clusters = find_column(names, _CLUSTER + _NUMBER)
@@ -78,21 +88,21 @@ def _from_table(source: StrPath) -> Iterator[Name]:
     table = read_table(source, is_header, needs="the columns 'cluster' and 'name'")
     clusters, *others = *_columns(table, source), find_column(table.columns, _COLOUR)
     cells = table.column(clusters), *(_cells(table, column) for column in others)
-    for line, cell, name, code, colour in zip(table.lines, *cells, strict=True):
+    for line, row, cell, name, code, colour in zip(table.lines, table.rows, *cells, strict=True):
         place = f"Line {line} of {source}"
         if code and whole_number(code) is None:
             raise TableError(f"{place} has the code '{code}', which is not a whole number.")
         for cluster in _clusters(cell, place) if name or code else ():
             number = whole_number(code)
             shown = name if name and name != code else str(number)
-            yield Name(cluster, shown, number, colour, place)
+            yield Name(cluster, shown, number, colour, place, _means(table.columns, row))
 
 
 def _from_mapping(names: Mapping[Any, Any]) -> Iterator[Name]:
     for key, value in names.items():
         name, place = cell_text(value), f"The entry {key!r}"
         for cluster in () if is_missing(name) else _clusters(cell_text(key), place):
-            yield Name(cluster, name, whole_number(name), "", place)
+            yield Name(cluster, name, whole_number(name), "", place, {})
 
 
 def read_names(source: NameSource) -> dict[int, Name]:

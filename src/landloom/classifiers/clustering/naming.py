@@ -2,7 +2,7 @@
 
 import unicodedata
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
@@ -107,11 +107,27 @@ def _doubts(votes: Mapping[int, Counter[int]], legend: Legend) -> list[str]:
     for cluster, counts in votes.items():
         if max(counts.values()) < MIXED * counts.total():
             shares = (
-                f"{legend.title(c)} {n / counts.total():.0%}" for c, n in counts.most_common(2)
+                f"'{legend.title(c)}' {n / counts.total():.0%}" for c, n in counts.most_common(2)
             )
             mixed.append(f"{cluster} ({listing(shares)})")
     remedy = "More clusters, or more features, may part their classes."
     return [f"{_these(mixed, 'is', 'are')} mixed. {remedy}"] if mixed else []
+
+
+def other_run(names: Mapping[int, Name], means: Sequence[Mapping[str, float]]) -> list[str]:
+    """Return a warning if the means in a table are not those of the clusters that it names."""
+    spans = {band: np.ptp([own[band] for own in means]) for band in (means[0] if means else ())}
+    unlike = []
+    for cluster, row in sorted(names.items()):
+        shared = row.means.keys() & spans
+        off = sum(abs(row.means[b] - means[cluster - 1][b]) > spans[b] / 50 for b in shared)
+        unlike += [cluster] * bool(2 * off > len(shared))
+    if not unlike:
+        return []
+    return [
+        f"{_these(unlike, 'has', 'have')} other means than in the table, so the names may be "
+        "wrong. If the table is of another run, name that run's map."
+    ]
 
 
 def name_each(
