@@ -80,7 +80,10 @@ def test_finer_classes_meet_broader_ones_and_strangers_are_named(tmp_path):
     )
     result = change(first, second, tmp_path / "c.tif")
     assert pixels(result) == expected(["forest", "forest", "wheat", "rice"], NAMES)
-    assert "Only a.tif has wheat, rice" in result.notes[0]
+    assert "pine, oak count as one class, forest" in result.notes[0]
+    assert "Only a.tif has wheat, rice" in result.notes[1]
+    with pytest.raises(LegendError, match="tell pine from the rest of 'forest'"):
+        change(first, second, tmp_path / "g.tif", focus="pine")
     (tmp_path / "x.csv").write_text("first,second\nwheat,crop\nrice,crop\n")
     result = change(first, second, tmp_path / "d.tif", crosswalk=tmp_path / "x.csv")
     assert pixels(result) == expected(["forest", "forest", "crop", "crop"], NAMES)

@@ -65,6 +65,10 @@ def test_smoothing_is_scipys_gaussian_over_the_mapped_pixels(tmp_path, deviation
     given = write_raster(tmp_path / "p.tif", shares, names=["water", "Crop", "2"])
     chart, run = write_map(tmp_path / "a.tif", codes, NAMED), in_strips(rows)
     result = clean(chart, tmp_path / "b.tif", smooth=deviation, probabilities=given, execution=run)
+    assert not any("favours another" in note for note in result.notes)
+    other = write_raster(tmp_path / "q.tif", shares[::-1], names=["water", "Crop", "2"])
+    stale = clean(chart, tmp_path / "c.tif", smooth=deviation, probabilities=other)
+    assert "q.tif favours another class" in stale.notes[0]
     voting = np.isin(codes, order)
     blurred = ndimage.gaussian_filter(
         shares * voting * 1.0, deviation, mode="constant", truncate=3, axes=(1, 2)
@@ -113,7 +117,7 @@ def test_hectares_are_true_ground_so_a_pixel_counts_for_less_near_the_pole(tmp_p
 
 
 @pytest.mark.parametrize("diagonal", [False, True])
-@pytest.mark.parametrize("rows", [2, 16, 512])
+@pytest.mark.parametrize("rows", [4, 32, 512])
 def test_patches_and_polygons_are_whole_across_strips(tmp_path, rows, diagonal):
     codes = speckled(rows)
     chart = write_map(tmp_path / "a.tif", codes, NAMED, crs=EQUAL_AREA)
@@ -140,6 +144,17 @@ def test_patches_and_polygons_are_whole_across_strips(tmp_path, rows, diagonal):
         whole = shapes(codes, codes > 0, transform=synthetic.TRANSFORM)
         lengths = [shapely.geometry.shape(shape).length for shape, _ in whole]
         np.testing.assert_allclose(sorted(frame.length), sorted(lengths))
+
+
+@pytest.mark.parametrize("diagonal", [False, True])
+@pytest.mark.parametrize("seed", range(4))
+def test_mazes_of_holes_and_islands_give_valid_polygons(tmp_path, seed, diagonal):
+    codes = (1 + (np.random.default_rng(seed).random((61, 83)) < 0.25 + 0.05 * seed)).astype("u1")
+    chart, run = write_map(tmp_path / "a.tif", codes), in_strips(32 << seed % 2)
+    polygons(chart, tmp_path / "a.gpkg", diagonal=diagonal, execution=run)
+    frame = geopandas.read_file(tmp_path / "a.gpkg")
+    assert frame.is_valid.all()
+    assert sorted(frame.area / 100) == sorted(np.bincount(patch_labels(codes, diagonal).flat)[1:])
 
 
 def test_polygons_of_a_broader_class_and_too_many(tmp_path, monkeypatch):

@@ -157,7 +157,7 @@ def change(
         records = inherited(charts, {"step": "change", "classes": matches})
         rows, strips = _paired(old, new, len(classes)), Strips(grid, execution)
         found, _ = write_map(file, rows, strips, tree, codes, records, execution)
-        transitions = [
+        transitions: list[dict[str, Any]] = [
             row | {"from": was, "to": became}
             for row, (was, became) in zip(found, product(names, names), strict=True)
             if row["pixels"]

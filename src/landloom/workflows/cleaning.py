@@ -3,12 +3,16 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from os import PathLike
 from pathlib import Path
 from typing import Any
 
 from landloom.classifiers.cleanup.filters import majority_of, smoothed
 from landloom.classifiers.cleanup.origin import inherited
+from landloom.classifiers.cleanup.probabilities import (
+    mismatch_notes,
+    probability_paths,
+    read_probabilities,
+)
 from landloom.classifiers.cleanup.recoding import (
     Recoding,
     RuleSource,
@@ -16,14 +20,14 @@ from landloom.classifiers.cleanup.recoding import (
     read_rules,
     with_own_legend,
 )
-from landloom.classifiers.cleanup.sieve import sieved
-from landloom.classifiers.cleanup.strips import Mosaic, Strips, is_aligned, joint_grid
-from landloom.errors import ImageryError, LegendError, OptionError, check_range, counted, listing
+from landloom.classifiers.cleanup.sieve import sieved, smaller_than
+from landloom.classifiers.cleanup.strips import Mosaic, Strips, joint_grid
+from landloom.errors import OptionError, check_range, counted, listing
 from landloom.geodata.class_maps import ClassMap, MapSource, open_map
 from landloom.geodata.legends import read_legend
-from landloom.geodata.maps import MapFile, read_records
+from landloom.geodata.maps import MapFile
 from landloom.geodata.outputs import Outputs
-from landloom.geodata.rasters import Raster, StrPath, open_raster
+from landloom.geodata.rasters import StrPath
 from landloom.geodata.windows import Execution
 from landloom.legend import Legend
 from landloom.workflows.remapping import Measured, working, write_map
@@ -44,56 +48,6 @@ class CleanedMap:
     classes: list[dict[str, Any]]
     changed_pixels: int | None
     notes: list[str]
-
-
-def _probability_paths(chart: ClassMap, given: StrPath | Sequence[StrPath] | None) -> list[StrPath]:
-    if given:
-        return [given] if isinstance(given, str | PathLike) else list(given)
-    names = [record.get("companions", {}).get("probabilities") for record in chart.records]
-    if not all(names):
-        raise OptionError(
-            f"Smoothing needs every class's probability, and {chart.name} names no such file. Make "
-            "the map with --probabilities, give them with that option here, or use --majority."
-        )
-    return [Path(t.path).parent / name for t, name in zip(chart.tiles, names, strict=True)]
-
-
-def _band_codes(dataset: Any, known: Measured) -> list[int]:
-    """Return the class of each band of probabilities: from its records, or the bands' names."""
-    records, name, legend = read_records(dataset), Path(dataset.name).name, known.legend
-    if records.get("kind", "probabilities") != "probabilities" or dataset.count < 2:
-        raise ImageryError(f"{name} does not hold a band of probabilities for each class.")
-    if not all(dataset.descriptions):
-        raise ImageryError(
-            f"The bands of {name} have no names, so their classes are unknown. Describe each by "
-            "its class's name or code, as with `rio edit-info --bidx 1 --description Forest`."
-        )
-    try:
-        return [legend.code_of(text) for text in dataset.descriptions]
-    except LegendError as error:
-        if set(known.codes) <= set(codes := records.get("codes", ())) <= set(legend.codes):
-            return codes  # the map has since been given other names
-        raise ImageryError(f"{name} is not about the classes of this map. {error}") from error
-
-
-def _probabilities(paths: Sequence[StrPath], known: Measured) -> tuple[list[Raster], list[int]]:
-    rasters, orders = [], []
-    for path in paths:
-        with open_raster(path) as dataset:
-            orders.append(_band_codes(dataset, known))
-            rasters.append(Raster.unplaced(dataset, Raster.of(dataset).grid))
-    grids = [tile.grid for tile in known.chart.tiles]
-    if len(rasters) != len(grids) or not all(
-        is_aligned(grid, raster.grid) and grid.window_of(raster.grid) == grid.window
-        for grid, raster in zip(grids, rasters, strict=True)
-    ):
-        raise ImageryError(
-            f"{listing(raster.name for raster in rasters)} must lie on the same pixels as "
-            f"{known.chart.name}, a file for each tile. Give the probabilities of this map."
-        )
-    if any(order != orders[0] for order in orders):
-        raise ImageryError("The tiles' probabilities have different bands. Smooth them one by one.")
-    return rasters, orders[0]
 
 
 def _check_steps(steps: dict[str, Any]) -> None:
@@ -160,43 +114,32 @@ def clean(
     if probabilities and not smooth:
         raise OptionError("--probabilities are read only to smooth them. Add --smooth 1.")
     chart = open_map(source)
-    grid, paths = (
-        joint_grid(chart.tiles),
-        _probability_paths(chart, probabilities) if smooth else [],
-    )
+    grid = joint_grid(chart.tiles)
+    paths = probability_paths(chart, probabilities) if smooth else []
     outputs = Outputs(overwrite=overwrite, inputs=[*chart.paths, *chart.companions(), *paths])
     with working(execution) as (execution, files), outputs:
         file, known = MapFile(outputs, output), Measured.of(chart, execution)
-        rasters, of_band = _probabilities(paths, known) if smooth else ([], [])
-        codes, strips = (
-            sorted({*known.codes, *of_band}),
-            Strips(grid, execution, 32 + 4 * len(of_band)),
-        )
+        rasters, of_band = read_probabilities(paths, chart, known.codes) if smooth else ([], [])
+        codes, notes = sorted({*known.codes, *of_band}), []
+        strips = Strips(grid, execution, 32 + 4 * len(of_band))
         rows = before = known.rows(grid, files, codes)
         if smooth:
+            notes += mismatch_notes(chart, rasters, of_band)
             numbers = [codes.index(code) + 1 for code in of_band]
             rows = smoothed(rows, grid.height, Mosaic(rasters, grid, files), numbers, smooth)
         if majority:
             rows = majority_of(rows, grid.height, len(codes), int(majority))
-        lone, least = 0, (min_hectares or 0) / strips.unit * (1 - 1e-5)  # areas are interpolated
+        lone = 0
         if min_hectares or min_pixels:
-            steps["diagonal"] = diagonal
-            rows, lone = sieved(
-                rows,
-                strips,
-                lambda some: (some.area < least) | (some.pixels < (min_pixels or 0)),
-                classes=len(codes),
-                diagonal=diagonal,
-                beside=file.staged,
-            )
+            steps["diagonal"], is_small = diagonal, smaller_than(min_hectares, min_pixels, strips)
+            rows, lone = sieved(rows, strips, is_small, len(codes), file.staged, diagonal=diagonal)
         records = inherited([chart], {"step": "clean", **steps})
-        classes, changed = write_map(
+        found, changed = write_map(
             file, rows, strips, known.legend, codes, records, execution, before
         )
-    classes = [row | {"before_ha": known.hectares.get(row["code"], 0.0)} for row in classes]
-    return CleanedMap(
-        Path(output), classes, changed, _cleaning_notes(chart, classes, changed, lone)
-    )
+    classes = [row | {"before_ha": known.hectares.get(row["code"], 0.0)} for row in found]
+    notes += _cleaning_notes(chart, classes, changed, lone)
+    return CleanedMap(Path(output), classes, changed, notes)
 
 
 def _recoding(
@@ -209,8 +152,6 @@ def _recoding(
         recoding = into_legend(rules, known.legend, known.codes, legend)
     elif table is not None:
         recoding, legend = with_own_legend(rules, legend, known.codes)
-    if all(new is None for new in recoding.values()):
-        raise LegendError("The table turns every class into nodata, so there is no map.")
     if level is None:
         return recoding, legend
     rolled = {

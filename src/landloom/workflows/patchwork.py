@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from landloom.classifiers.cleanup.patches import Sizes, Survey, survey
-from landloom.classifiers.cleanup.strips import Strips, joint_grid
+from landloom.classifiers.cleanup.strips import NEARLY, Strips, joint_grid
 from landloom.errors import OptionError, OutputError, listing
 from landloom.geodata.class_maps import MapSource, open_map
 from landloom.geodata.outputs import Outputs
@@ -23,6 +23,7 @@ from landloom.workflows.remapping import Measured, working
 
 BREAKS = (0.1, 1, 10, 100)
 MOST_POLYGONS = 3_000_000
+_TRACING_BYTES = 128  # for each pixel of a speckled map
 
 
 @dataclass(frozen=True)
@@ -50,15 +51,14 @@ def _counted(
     codes: Sequence[int],
     breaks: Sequence[float],
     diagonal: bool,
-    execution: Execution,
+    strips: Strips,
     files: OpenFiles,
 ) -> tuple[Patches, Survey]:
-    strips = Strips(joint_grid(known.chart.tiles), execution)
     by_size = np.zeros((len(codes) + 1, len(breaks) + 1), np.int64)
     single, area, largest = np.zeros((3, len(by_size)), np.int64)
 
     def add(some: Sizes) -> None:
-        bins = np.searchsorted(breaks, some.area * strips.unit * (1 + 1e-5), "right")
+        bins = np.searchsorted(breaks, some.area * strips.unit * NEARLY, "right")
         np.add.at(by_size, (some.number, bins), 1)
         np.add.at(single, some.number[some.pixels == 1], 1)
         np.add.at(area, some.number, some.area)
@@ -100,7 +100,8 @@ def patches(
         raise OptionError(f"--breaks are rising hectares, such as 0.5,5, not {listing(breaks)}.")
     with working(execution) as (execution, files):
         known = Measured.of(source, execution)
-        return _counted(known, known.codes, breaks, diagonal, execution, files)[0]
+        strips = Strips(joint_grid(known.chart.tiles), execution)
+        return _counted(known, known.codes, breaks, diagonal, strips, files)[0]
 
 
 def _write_outlines(path: Path, found: Survey, legend: Legend, codes: Sequence[int]) -> None:
@@ -168,7 +169,8 @@ def polygons(
     with working(execution) as (execution, files), outputs:
         path, known = outputs.claim(output), Measured.of(chart, execution)
         codes = _chosen(known, [classes] if isinstance(classes, str) else classes)
-        summary, found = _counted(known, codes, BREAKS, diagonal, execution, files)
+        strips = Strips(joint_grid(chart.tiles), execution, _TRACING_BYTES)
+        summary, found = _counted(known, codes, BREAKS, diagonal, strips, files)
         if summary.count > MOST_POLYGONS:
             raise OptionError(
                 f"That would be {summary.count:,} polygons, and the limit is {MOST_POLYGONS:,}. "

@@ -37,17 +37,23 @@ def _traced(labels: Any, top: int) -> tuple[Shapes, Any]:
 
 def _united(parts: list[Any]) -> Any:
     """Join parts along seams. Holes never reach a seam, and would be most of the union's work."""
+    if len(parts) == 1:
+        return parts[0]
     rings, owners = shapely.get_rings(parts, return_index=True)
     outer = np.diff(owners, prepend=-1) > 0
     shells = shapely.polygons(rings[outer])
-    if len(parts) > 1 and not outer.all():
-        inside = shapely.STRtree(shells).query(shells, "contains")
-        if (inside[0] != inside[1]).any():  # a part lies in a hole, which must then stay open
-            return shapely.union_all(parts)
-    whole = shapely.get_parts(shapely.union_all(shells))
-    if len(whole) > 1:
-        return shapely.union_all(parts)
-    return shapely.Polygon(whole[0].exterior, [*whole[0].interiors, *rings[~outer]])
+    inside = shapely.STRtree(shells).query(shells, "contains")
+    # A part in another's hole meets the patch only at corners, so it is a polygon of its own.
+    nested = np.isin(np.arange(len(parts)), inside[1][inside[0] != inside[1]])
+    wholes = shapely.get_parts(shapely.union_all(shells[~nested]))
+    holes, holed = defaultdict(list), np.unique(owners[~outer & ~nested[owners]])
+    spots = shapely.STRtree(shapely.point_on_surface(shells[holed]))
+    for whole, spot in spots.query(wholes, "contains").T.tolist():
+        start, stop = np.searchsorted(owners, [holed[spot], holed[spot] + 1])
+        holes[whole].extend(rings[start + 1 : stop])
+    joined = [shapely.Polygon(w.exterior, [*w.interiors, *holes[n]]) for n, w in enumerate(wholes)]
+    joined += [parts[n] for n in np.flatnonzero(nested)]
+    return joined[0] if len(joined) == 1 else shapely.multipolygons(joined)
 
 
 def outlines(found: Survey) -> Generator[tuple[Shapes, Sizes], None, None]:

@@ -18,7 +18,7 @@ Integers = NDArray[np.int64]
 
 
 @kernel
-def _root(parents: Any, label: int) -> int:
+def _root(parents: Any, label: Any) -> int:
     while parents[label] != label:
         parents[label] = parents[parents[label]]
         label = parents[label]
@@ -129,7 +129,8 @@ class Survey:
     def pieces(self, span: slice) -> Pieces:
         """Label a strip again, giving each piece the size of its whole patch."""
         found = find_pieces(self.rows, self.strips, span, diagonal=self.diagonal)
-        for column, whole in zip(found.sizes, self.crossing, strict=True):
+        columns: list[Any] = list(zip(found.sizes, self.crossing, strict=True))
+        for column, whole in columns:
             column[found.open] = whole[self.owners[span.start]]
         return found
 

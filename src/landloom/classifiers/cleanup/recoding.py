@@ -81,6 +81,11 @@ def _rule_of_each(rules: list[Rule], legend: Legend, codes: Collection[int]) -> 
     return found
 
 
+def _check_some_remain(recoding: Recoding) -> None:
+    if all(new is None for new in recoding.values()):
+        raise LegendError("The table turns every class into nodata, so there is no map.")
+
+
 def into_legend(rules: list[Rule], old: Legend, codes: Collection[int], target: Legend) -> Recoding:
     """Send classes into a given legend. One with no rule goes to its namesake there."""
     ruled = _rule_of_each(rules, old, codes) if rules else {}
@@ -93,10 +98,12 @@ def into_legend(rules: list[Rule], old: Legend, codes: Collection[int], target: 
             "becomes, or nodata."
         )
     labels = {code: ruled[code].new if code in ruled else old[code].name for code in codes}
-    return {
+    recoding = {
         code: None if _NODATA.fullmatch(label) else target.code_of(label)
         for code, label in labels.items()
     }
+    _check_some_remain(recoding)
+    return recoding
 
 
 def _targets(rules: list[Rule], old: Legend, ruled: Mapping[int, Rule]) -> dict[str, LandClass]:
@@ -143,6 +150,5 @@ def with_own_legend(
     for entry in list(classes.values()):
         for broader in old.lineage(entry.parent) if entry.parent is not None else ():
             classes.setdefault(broader.code, broader)
-    if not any(code is not None for code in recoding.values()):
-        raise LegendError("The table turns every class into nodata, so there is no map.")
+    _check_some_remain(recoding)
     return recoding, Legend(classes[code] for code in sorted(classes))

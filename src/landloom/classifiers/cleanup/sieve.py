@@ -14,10 +14,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from landloom.classifiers.cleanup.patches import Integers, Pieces, Sizes, Survey, survey
-from landloom.classifiers.cleanup.strips import Draft, Numbers, Rows, Strips, translated
+from landloom.classifiers.cleanup.strips import NEARLY, Draft, Numbers, Rows, Strips, translated
 from landloom.compiling import kernel
 
 IsSmall = Callable[[Sizes], NDArray[np.bool_]]
+
+
+def smaller_than(hectares: float | None, pixels: int | None, strips: Strips) -> IsSmall:
+    """Return the test for patches under a unit."""
+    least = (hectares or 0) / strips.unit / NEARLY
+    return lambda some: (some.area < least) | (some.pixels < (pixels or 0))
 
 
 @kernel
@@ -87,7 +93,7 @@ def _merged(found: Survey, is_small: IsSmall, fates: Numbers, span: slice) -> Nu
 
 
 def sieved(
-    rows: Rows, strips: Strips, is_small: IsSmall, *, classes: int, diagonal: bool, beside: Path
+    rows: Rows, strips: Strips, is_small: IsSmall, classes: int, beside: Path, *, diagonal: bool
 ) -> tuple[Rows, int]:
     """Return a map with no small patch that touches another, and how many lone ones remain.
 
@@ -96,8 +102,8 @@ def sieved(
         strips: Its grid.
         is_small: Tells which patches are under the unit.
         classes: The highest class number.
-        diagonal: Whether pixels that meet at a corner touch.
         beside: A path in a temporary folder, which gets two drafts of the map.
+        diagonal: Whether pixels that meet at a corner touch.
     """
     drafts = cycle(Draft(Path(f"{beside}.{n}.draft"), strips.grid.width, classes) for n in (1, 2))
     rows = next(drafts).fill(strips, lambda span: rows(span.start, span.stop), "Reading the map")

@@ -28,8 +28,11 @@ Numbers = NDArray[np.uint16]
 Rows = Callable[[int, int], Numbers]
 """Returns a map's rows from one to just before another."""
 
+NEARLY = 1 + 1e-5
+"""Areas are interpolated and rounded, so one this close to a limit has reached it."""
 _UNITS_A_PIXEL = 1 << 20
 _MOST_EMPTY = 50
+_FEWEST_ROWS = 128
 
 
 def is_aligned(first: Grid, second: Grid) -> bool:
@@ -133,11 +136,12 @@ class Strips:
     """
 
     def __init__(self, grid: Grid, execution: Execution, pixel_bytes: int = 32) -> None:
-        self.grid, self._execution = grid, replace(execution, executor=None)
-        affordable = execution.memory_mb * 2**20 / (pixel_bytes * grid.width * execution.workers)
-        self._plan = plan_rows(
-            grid.height, min(TILE, 1 << int(math.log2(max(affordable, 2)))), execution
-        )
+        self.grid, self._execution = grid, execution
+        affordable = execution.memory_mb * 2**20 / (pixel_bytes * grid.width)
+        # Thin strips decode each block of the file many times, which more workers do not repay.
+        workers = min(execution.workers, max(2, int(affordable / _FEWEST_ROWS)))
+        rows = min(TILE, 1 << int(math.log2(max(affordable / workers, 2))))
+        self._plan = plan_rows(grid.height, rows, replace(execution, workers=workers))
         self.spans: Sequence[slice] = self._plan.windows
         self._areas = PixelAreas(grid)
         middle = Window(grid.width // 2, grid.height // 2, 1, 1)

@@ -104,6 +104,24 @@ def _class_of(group: Shared, sides: Sequence[Side]) -> LandClass:
     return min(options)[-1]
 
 
+def _notes(sides: Sequence[Side], named: Sequence[Shared]) -> list[str]:
+    notes = []
+    for which, side in enumerate(sides):
+        for group in named:
+            own = [code for code in side.codes if (which, code) in group.members]
+            if len(own) > 1:
+                merged = listing(map(side.legend.title, own))
+                notes.append(f"In {side.name}, {merged} count as one class, {group.name}.")
+        known = {name_key(entry.name) for entry in sides[1 - which].legend}
+        alone = [g.name for g in named if {w for w, _ in g.members} == {which}]
+        if alone := [name for name in alone if name_key(name) not in known]:
+            notes.append(
+                f"Only {side.name} has {listing(alone)}, so all of that counts as change. "
+                "If the other map has another name for it, use --crosswalk."
+            )
+    return notes
+
+
 def shared_classes(
     sides: Sequence[Side], pairs: Sequence[Sequence[str]]
 ) -> tuple[list[LandClass], dict[Member, int], list[str]]:
@@ -122,17 +140,8 @@ def shared_classes(
     if not any(len({which for which, _ in group.members}) == 2 for group in named):
         first, second = (f"{s.name} ({listing(map(s.legend.title, s.codes), 6)})" for s in sides)
         raise LegendError(f"{first} and {second} share no class. Pair them in a --crosswalk.")
-    notes = []
-    for which, side in enumerate(sides):
-        known = {name_key(entry.name) for entry in sides[1 - which].legend}
-        alone = [g.name for g in named if {w for w, _ in g.members} == {which}]
-        if alone := [name for name in alone if name_key(name) not in known]:
-            notes.append(
-                f"Only {side.name} has {listing(alone)}, so all of that counts as change. "
-                "If the other map has another name for it, use --crosswalk."
-            )
     places = {m: place for place, group in enumerate(named) for m in group.members & present}
-    return [_class_of(group, sides) for group in named], places, notes
+    return [_class_of(group, sides) for group in named], places, _notes(sides, named)
 
 
 def focused(
@@ -142,10 +151,19 @@ def focused(
     chosen = {
         p: entry for p, entry in enumerate(classes) if name_key(entry.name) == name_key(focus)
     }
-    for (which, code), place in places.items():
-        for entry in sides[which].legend.lineage(code):
-            if name_key(entry.name) == name_key(focus):
-                chosen.setdefault(place, entry)
+    lines = {m: sides[m[0]].legend.lineage(m[1]) for m in places}
+    under = {m: e for m, line in lines.items() for e in line if name_key(e.name) == name_key(focus)}
+    for member, entry in under.items():
+        if name_key(classes[place := places[member]].name) == name_key(focus):
+            continue
+        broader = {name_key(e.name) for e in sides[member[0]].legend.lineage(entry.code)[:-1]}
+        fellows = {m for m in places if places[m] == place and m[0] == member[0]}
+        if fellows - under.keys() or name_key(classes[place].name) in broader:
+            raise LegendError(
+                f"The maps do not both tell {entry.name} from the rest of "
+                f"'{classes[place].name}'. Focus on that."
+            )
+        chosen[place] = entry
     if not chosen:
         names = listing(entry.name for entry in classes)
         raise LegendError(f"The maps have no class '{focus}' to focus on. They have {names}.")
