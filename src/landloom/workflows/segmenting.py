@@ -169,6 +169,7 @@ class ObjectWriter:
                     dataset.write(numbers.astype(np.uint32)[own.labels], 1, window=window)
                 if self._polygons:
                     _append(self._polygons, grid, _rows(found, numbered))
+                del found  # or two rows of polygons would be held at once
             if not pixels:
                 raise ImageryError("No pixel has data in all bands, so there are no objects.")
         scales = dict(zip(part.base.bands, part.scales, strict=True))
