@@ -75,6 +75,16 @@ def test_neighbours_vote_as_scikit_learns(classes, count, bands, neighbours):
     np.testing.assert_array_equal(shares.argmax(axis=1), ours.predict(new))
 
 
+@pytest.mark.parametrize("neighbours", [1, 6, 40])
+def test_cells_of_one_class_are_passed_over_only_where_they_change_no_vote(neighbours):
+    random = np.random.default_rng(neighbours)
+    values, new = random.random((4_000, 2)), random.uniform(-0.5, 1.5, (20_000, 2))
+    labels = (values * 3).astype(int).sum(axis=1) % 2 ^ (random.random(4_000) < 0.01)
+    peer = make_pipeline(StandardScaler(), KNeighborsClassifier(neighbours)).fit(values, labels)
+    ours = make_method("nearest", neighbours=neighbours).fit(values, labels)
+    assert np.sum(abs(ours.predict_proba(new) - peer.predict_proba(new))[:, 0] > 1e-6) <= 2
+
+
 def test_equally_near_neighbours_are_chosen_alike_in_any_company():
     random = np.random.default_rng(0)
     values, new = random.integers(6, size=(2, 3_000, 3))

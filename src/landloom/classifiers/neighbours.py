@@ -44,6 +44,15 @@ def tree_order(points: NDArray[np.float32]) -> NDArray[np.intp]:
     return order
 
 
+def _ranges(values: NDArray[Any], starts: NDArray[np.int64]) -> NDArray[Any]:
+    """Return the least and the most in each cell, in heap order, along a new last axis."""
+    levels = [[bound.reduceat(values, starts[:-1]) for bound in (np.minimum, np.maximum)]]
+    while len(levels[-1][0]) > 1:
+        least, most = levels[-1]
+        levels.append([np.minimum(least[::2], least[1::2]), np.maximum(most[::2], most[1::2])])
+    return np.concatenate([np.stack(level, axis=-1) for level in (levels[-1], *levels[::-1])])
+
+
 @inlined
 def _to_box(block: Any, box: Any, keep: Any) -> Any:
     """Return keys that none of a cell's points can come before."""
@@ -71,18 +80,31 @@ def _meet(block: Any, points: Any, labels: Any, keep: Any, best: Any) -> None:
                 key = lanes.later(held, key)
 
 
-@kernel
-def _search(block: Any, tree: Any, nodes: Any, bounds: Any, best: Any) -> None:
-    """Fill `best` for a block. The tree is in heap order, and the nearer child goes first."""
-    points, labels, starts, boxes, keep = tree
+@inlined
+def _matters(bound: Any, label: Any, keep: Any, best: Any) -> bool:
+    """Return whether a cell of one class could change a vote, and not only who casts it."""
+    reached, wanted = are_before(bound, get(best, len(best) - 1)), tagged(every(0), 0, label)
+    agreed = are_before(get(best, len(best) - 1), np.inf)
     for rank in range(len(best)):
-        put(best, rank, tagged(every(0), 0, 0x7FFFFFFF))
-    put(bounds, 0, every(0))
-    nodes[0], top, leaves = 1, 0, len(starts) - 1
+        agreed &= lanes.are_same(tagged(get(best, rank), ~keep, 0), wanted)
+    return bool(reached & ~agreed)
+
+
+@kernel
+def _search(block: Any, tree: Any, lists: Any, bounds: Any, best: Any, waiting: int) -> int:
+    """Search the cell on the stack, the nearer child first. The tree is in heap order.
+
+    Cells that do not matter yet join those that are `waiting`, whose new number is returned.
+    """
+    (points, labels, starts, boxes, keep, sole), (nodes, put_off) = tree, lists
+    top, leaves = 0, len(starts) - 1
     while top >= 0:
         node = nodes[top]
         if not are_before(get(bounds, top), get(best, len(best) - 1)):
             top -= 1
+        elif sole[node] >= 0 and not _matters(get(bounds, top), sole[node], keep, best):
+            put_off[waiting] = node
+            waiting, top = waiting + 1, top - 1
         elif node >= leaves:
             first, last = starts[node - leaves], starts[node - leaves + 1]
             _meet(block, points[first:last], labels[first:last], keep, best)
@@ -97,17 +119,40 @@ def _search(block: Any, tree: Any, nodes: Any, bounds: Any, best: Any) -> None:
                 put(bounds, top + 1, left)
                 nodes[top], nodes[top + 1] = 2 * node + 1, 2 * node
             top += 1
+    return waiting
+
+
+@kernel
+def _find(block: Any, tree: Any, lists: Any, bounds: Any, best: Any) -> None:
+    """Fill `best` with keys that vote as the nearest points do."""
+    (_, _, _, boxes, keep, sole), (nodes, put_off) = tree, lists
+    for rank in range(len(best)):
+        put(best, rank, tagged(every(0), 0, 0x7FFFFFFF))
+    put(bounds, 0, every(0))
+    nodes[0] = 1
+    waiting, changed = _search(block, tree, lists, bounds, best, np.int64(0)), True
+    while changed:  # a point of another class may have made a waiting cell matter
+        changed = False
+        for place in range(waiting):
+            node = put_off[place]
+            if node:
+                put(bounds, 0, _to_box(block, boxes[node], keep))
+                if _matters(get(bounds, 0), sole[node], keep, best):
+                    nodes[0], put_off[place], changed = node, 0, True
+                    waiting = _search(block, tree, lists, bounds, best, waiting)
+                elif not are_before(get(bounds, 0), get(best, len(best) - 1)):
+                    put_off[place] = 0
 
 
 @kernel
 def _vote(pixels: Any, order: Any, tree: Any, scratch: Any, winners: Any, shares: Any) -> None:
-    block, nodes, bounds, best, votes, spare = scratch
+    block, lists, bounds, best, votes, spare = scratch
     for start in range(0, len(order), LANES):
         some = order[start : start + LANES]
         for axis in range(len(block)):
             for i in range(LANES):
                 block[axis, i] = pixels[axis, some[min(i, len(some) - 1)]]
-        _search(block, tree, nodes, bounds, best)
+        _find(block, tree, lists, bounds, best)
         for label in range(len(votes)):
             count, wanted = every(0), tagged(every(0), 0, label)
             for rank in range(len(best)):
@@ -172,22 +217,18 @@ class Neighbours:
     @cached_property
     def _tree(self) -> tuple[Any, ...]:
         starts = _leaf_starts(len(self.points), _depth(len(self.points)))
-        leaves = len(starts) - 1
-        boxes = np.zeros((2 * leaves, self.shape[1], 2), np.float32)
-        for side, bound in enumerate((np.minimum, np.maximum)):
-            level, first = bound.reduceat(self.points, starts[:-1]), leaves
-            while first > 1:
-                boxes[first : 2 * first, :, side] = level
-                level, first = bound(level[::2], level[1::2]), first // 2
+        boxes, labels = _ranges(self.points, starts), _ranges(self.labels, starts)
+        sole = np.where(labels[:, 0] == labels[:, 1], labels[:, 0], -1)
         keep = 2**31 - 2 ** (self.shape[0] - 1).bit_length()
-        return self.points, self.labels, starts, boxes, np.int32(keep)
+        return self.points, self.labels, starts, boxes, np.int32(keep), sole
 
     def decide(
         self, pixels: NDArray[Any], valid: NDArray[np.bool_], *, probabilities: bool = False
     ) -> Decision:
         (classes, axes), pixels = self.shape, pixels.astype(np.float32, copy=False)
         block, *rest = map(lanes.lane_rows, (axes, _STACK, int(self.size[1]), classes, 1))
-        scratch = block, np.empty(_STACK, np.int64), *rest
+        lists = np.empty(_STACK, np.int64), np.empty(len(self._tree[3]), np.int64)
+        scratch = block, lists, *rest
         winners = np.zeros(len(valid), np.uint16)
         shares = np.zeros((classes * probabilities, len(valid)), np.float32)
         _vote(pixels, _alike_in_order(pixels, valid), self._tree, scratch, winners, shares)
