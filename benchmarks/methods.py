@@ -38,7 +38,7 @@ PARTS = {
 # Orfeo ToolBox has no minimum distance, and boosts only two classes.
 ORFEO = {
     "cart": "dt -classifier.dt.max 25 -classifier.dt.min 20",
-    "svm": "libsvm -classifier.libsvm.k rbf -classifier.libsvm.c 10",
+    "svm": "libsvm -classifier.libsvm.k rbf -classifier.libsvm.c 10 -classifier.libsvm.gamma {}",
     "nearest": "knn -classifier.knn.k 5",
     "neural": "ann -classifier.ann.sizes 64 -classifier.ann.iter 100",
 }
@@ -82,7 +82,8 @@ def train_orfeo(name, scene, data, kept):
     scaling = WORK / "scaling.xml"
     scaling.write_text(f'<?xml version="1.0"?><FeatureStatistics>{statistics}</FeatureStatistics>')
     files = ["-io.vd", samples, "-io.stats", scaling, "-io.out", ORFEO_MODEL]
-    settings = ["-classifier", *ORFEO[name].split(), "-cfield", "code", "-feat", *fields]
+    own = ORFEO[name].format(1 / len(fields)).split()
+    settings = ["-classifier", *own, "-cfield", "code", "-feat", *fields]
     run("otbcli_TrainVectorClassifier", *files, *settings)
     return scaling
 

@@ -91,7 +91,7 @@ def _matters(bound: Any, label: Any, keep: Any, best: Any) -> bool:
 
 
 @kernel
-def _search(block: Any, tree: Any, lists: Any, bounds: Any, best: Any, waiting: int) -> int:
+def _search(block: Any, tree: Any, lists: Any, bounds: Any, best: Any, waiting: Any) -> Any:
     """Search the cell on the stack, the nearer child first. The tree is in heap order.
 
     Cells that do not matter yet join those that are `waiting`, whose new number is returned.

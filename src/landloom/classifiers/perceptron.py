@@ -56,7 +56,7 @@ class Perceptron:
             and len(sizes) > 1
             and 0 < sizes.min() <= sizes.max() < 2**16
             and are_floats(
-                (self.scaling, (2, sizes[0])), (self.weights, ((sizes[:-1] + 1) @ sizes[1:],))
+                (self.scaling, (2, sizes[0])), (self.weights, (int((sizes[:-1] + 1) @ sizes[1:]),))
             )
         ):
             raise ValueError("the arrays do not describe a network")

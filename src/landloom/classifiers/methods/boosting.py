@@ -24,7 +24,9 @@ def _convert(nodes: NDArray[Any], leaves: int) -> tuple[Tree, NDArray[np.float32
     values[: is_leaf.sum()] = nodes["value"][is_leaf]
     if is_leaf[0]:
         return Tree(np.zeros(1, "i4"), np.zeros(1, "f4"), np.full((1, 2), ~0, "i4")), values
-    target = np.where(is_leaf, -np.cumsum(is_leaf), np.cumsum(~is_leaf) - 1).astype(np.int32)
+    target = np.where(is_leaf, -np.cumsum(is_leaf, dtype=int), np.cumsum(~is_leaf) - 1).astype(
+        np.int32
+    )
     near = splits["num_threshold"].astype(np.float32)
     below = np.where(near > splits["num_threshold"], np.nextafter(near, np.float32(-np.inf)), near)
     children = target[np.column_stack([splits["left"], splits["right"]])]

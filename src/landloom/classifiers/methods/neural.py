@@ -72,7 +72,7 @@ class Neural(Method):
         batch = min(len(labels), int(np.clip(len(labels) // 16, 32, 512)))
         usual = min(_USUAL_EPOCHS, math.ceil(_STEPS * batch / len(labels)))
         epochs = usual if self.epochs is None else self.epochs
-        self._check(*standard.shape, epochs)
+        self._check(len(labels), standard.shape[1], epochs)
         network = MLPClassifier(
             (self.neurons,) * self.hidden_layers,
             alpha=self.decay,
