@@ -21,14 +21,14 @@ SCENES = {
     "Red Clover, 2021": (f"{CLOVER}/crop20210708", f"{CLOVER}/train_polys7.shp"),
     "Slovenia": ("ts_s2_slovenia/ndvi.tif", "ts_s2_slovenia/LULC.gpkg"),
 }
-READING = {"Mato Grosso, 2011/12": {"period": "2011-09/2012-08"}}
+READING = {"Mato Grosso, 2011/12": {"period": "2011-09/2012-08", "features": "stats,every:16"}}
 
 
 def cell(standing):
     if not standing.accuracy:
         return "–"
     text = f"{100 * standing.accuracy.estimate:.1f}"
-    return text if standing.difference else f"**{text}**"
+    return text if standing.difference and standing.difference.estimate else f"**{text}**"
 
 
 def main(tune):
