@@ -28,7 +28,13 @@ if TYPE_CHECKING:
     from landloom.project.campaigns.results.exporting import export_campaign as export_campaign
     from landloom.project.campaigns.setup.making import create_campaign as create_campaign
     from landloom.workflows.assessing import assess as assess
+    from landloom.workflows.changes import change as change
     from landloom.workflows.classification import classify as classify
+    from landloom.workflows.cleaning import clean as clean
+    from landloom.workflows.cleaning import reclassify as reclassify
+    from landloom.workflows.clustering import cluster as cluster
+    from landloom.workflows.clustering import count_clusters as count_clusters
+    from landloom.workflows.comparing import compare as compare
     from landloom.workflows.compositing import composite as composite
     from landloom.workflows.crowds import consensus as consensus
     from landloom.workflows.crowds import volunteers as volunteers
@@ -38,8 +44,12 @@ if TYPE_CHECKING:
     from landloom.workflows.fetching import fetch as fetch
     from landloom.workflows.looking import look as look
     from landloom.workflows.measuring import areas as areas
+    from landloom.workflows.naming import name_clusters as name_clusters
+    from landloom.workflows.patchwork import patches as patches
+    from landloom.workflows.patchwork import polygons as polygons
     from landloom.workflows.prediction import predict as predict
     from landloom.workflows.sampling import sample as sample
+    from landloom.workflows.segmenting import segment as segment
     from landloom.workflows.training import train as train
 
 __version__ = "0.1.0"
@@ -55,28 +65,38 @@ _HOMES = {
     "areas": "workflows.measuring",
     "assess": "workflows.assessing",
     "backup": "project.backups",
-    "restore": "project.backups",
-    "export_campaign": "project.campaigns.results.exporting",
+    "change": "workflows.changes",
     "classify": "workflows.classification",
+    "clean": "workflows.cleaning",
+    "cluster": "workflows.clustering",
+    "compare": "workflows.comparing",
+    "composite": "workflows.compositing",
     "consensus": "workflows.crowds",
+    "count_clusters": "workflows.clustering",
     "create_campaign": "project.campaigns.setup.making",
     "demo": "workflows.demonstration",
     "embed": "workflows.embedding",
-    "composite": "workflows.compositing",
+    "export_campaign": "project.campaigns.results.exporting",
     "fetch": "workflows.fetching",
     "info": "workflows.describing",
-    "look": "workflows.looking",
-    "open_series": "imagery",
     "load_model": "classifiers.model",
+    "look": "workflows.looking",
+    "name_clusters": "workflows.naming",
     "open_image": "imagery",
     "open_map": "geodata.class_maps",
+    "open_series": "imagery",
+    "patches": "workflows.patchwork",
+    "polygons": "workflows.patchwork",
     "predict": "workflows.prediction",
     "read_labels": "geodata.labels",
     "read_legend": "geodata.legends",
     "read_ratings": "crowd.reading",
     "read_reference": "accuracy.reference",
     "read_vectors": "manifold.vectors",
+    "reclassify": "workflows.cleaning",
+    "restore": "project.backups",
     "sample": "workflows.sampling",
+    "segment": "workflows.segmenting",
     "train": "workflows.training",
     "volunteers": "workflows.crowds",
 }
