@@ -68,6 +68,12 @@ def test_bare_codes_need_a_legend_or_a_crosswalk(tmp_path, command):
     done = command("change", *paths, "--crosswalk", "x.csv", "-o", "d.tif", "--json")
     found = {(r["from"], r["to"]): r["pixels"] for r in json.loads(done.stdout)["transitions"]}
     assert found == expected(["dry", "dry", "wet", "wet"], ["wet", "wet", "wet", "dry"])
+    (tmp_path / "l.csv").write_text("code,name\n1,wet\n2,dry\n3,icy\n4,hot\n")
+    (tmp_path / "m.csv").write_text("code,name\n1,hot\n2,icy\n3,dry\n4,wet\n")
+    legends = ["--legend", "l.csv", "--second-legend", "m.csv"]
+    done = command("change", *paths, *legends, "-o", "e.tif", "--json")
+    found = {(r["from"], r["to"]): r["pixels"] for r in json.loads(done.stdout)["transitions"]}
+    assert found == expected(["wet", "dry", "icy", "hot"], ["hot", "icy", "dry", "wet"])
 
 
 def test_finer_classes_meet_broader_ones_and_strangers_are_named(tmp_path):

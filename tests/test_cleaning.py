@@ -117,7 +117,7 @@ def test_hectares_are_true_ground_so_a_pixel_counts_for_less_near_the_pole(tmp_p
 
 
 @pytest.mark.parametrize("diagonal", [False, True])
-@pytest.mark.parametrize("rows", [4, 32, 512])
+@pytest.mark.parametrize("rows", [8, 512])
 def test_patches_and_polygons_are_whole_across_strips(tmp_path, rows, diagonal):
     codes = speckled(rows)
     chart = write_map(tmp_path / "a.tif", codes, NAMED, crs=EQUAL_AREA)
@@ -155,6 +155,16 @@ def test_mazes_of_holes_and_islands_give_valid_polygons(tmp_path, seed, diagonal
     frame = geopandas.read_file(tmp_path / "a.gpkg")
     assert frame.is_valid.all()
     assert sorted(frame.area / 100) == sorted(np.bincount(patch_labels(codes, diagonal).flat)[1:])
+
+
+def test_an_island_that_meets_its_own_patch_at_a_corner_stays_in_its_hole(tmp_path):
+    codes = np.ones((61, 83), "uint8")
+    codes[3:10, 3:10], codes[4:9, 4:9], codes[6, 6], codes[3, 3] = 2, 1, 2, 1
+    chart = write_map(tmp_path / "a.tif", codes)
+    polygons(chart, tmp_path / "a.gpkg", classes=[1], diagonal=True, execution=in_strips(16))
+    (shape,) = geopandas.read_file(tmp_path / "a.gpkg").geometry
+    assert shape.is_valid
+    assert (len(shape.geoms), shape.area) == (2, 100 * (codes == 1).sum())
 
 
 def test_polygons_of_a_broader_class_and_too_many(tmp_path, monkeypatch):

@@ -215,6 +215,8 @@ def change(
     level: Level = None,
     csv: Annotated[Path | None, valued("FILE.csv", "Also write the transitions.")] = None,
     legend: Annotated[str | None, valued("FILE", "The classes of both maps.")] = None,
+    first_legend: Annotated[str | None, valued("FILE", "Or those of the first alone.")] = None,
+    second_legend: Annotated[str | None, valued("FILE", "Or of the second.")] = None,
     nodata: Annotated[str | None, valued("VALUE", "Both maps' real nodata value, or none.")] = None,
     workers: o.Workers = None,
     overwrite: o.Overwrite = False,
@@ -224,8 +226,8 @@ def change(
     from landloom.workflows import changes
 
     old, new = (
-        landloom.open_map(source, legend=legend, nodata=o.nodata_value(nodata))
-        for source in (first, second)
+        landloom.open_map(source, legend=own or legend, nodata=o.nodata_value(nodata))
+        for source, own in ((first, first_legend), (second, second_legend))
     )
     result = changes.change(
         old,

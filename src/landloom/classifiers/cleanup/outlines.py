@@ -42,15 +42,14 @@ def _united(parts: list[Any]) -> Any:
     rings, owners = shapely.get_rings(parts, return_index=True)
     outer = np.diff(owners, prepend=-1) > 0
     shells = shapely.polygons(rings[outer])
-    inside = shapely.STRtree(shells).query(shells, "contains")
+    spots = shapely.STRtree(shapely.point_on_surface(parts))
     # A part in another's hole meets the patch only at corners, so it is a polygon of its own.
-    nested = np.isin(np.arange(len(parts)), inside[1][inside[0] != inside[1]])
+    nested = np.bincount(spots.query(shells, "contains")[1], minlength=len(parts)) > 1
     wholes = shapely.get_parts(shapely.union_all(shells[~nested]))
-    holes, holed = defaultdict(list), np.unique(owners[~outer & ~nested[owners]])
-    spots = shapely.STRtree(shapely.point_on_surface(shells[holed]))
-    for whole, spot in spots.query(wholes, "contains").T.tolist():
-        start, stop = np.searchsorted(owners, [holed[spot], holed[spot] + 1])
-        holes[whole].extend(rings[start + 1 : stop])
+    holes, starts = defaultdict(list), np.append(np.flatnonzero(outer), len(rings))
+    for whole, part in spots.query(wholes, "contains").T.tolist():
+        if not nested[part]:
+            holes[whole].extend(rings[starts[part] + 1 : starts[part + 1]])
     joined = [shapely.Polygon(w.exterior, [*w.interiors, *holes[n]]) for n, w in enumerate(wholes)]
     joined += [parts[n] for n in np.flatnonzero(nested)]
     return joined[0] if len(joined) == 1 else shapely.multipolygons(joined)

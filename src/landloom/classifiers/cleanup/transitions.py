@@ -85,7 +85,8 @@ def _match(sides: Sequence[Side], groups: list[Shared]) -> None:
             if not links and whole_number(side.legend[code].name) is not None:
                 raise LegendError(
                     f"Code {code} of {side.name} has no name, and equal codes need not mean the "
-                    "same. Give a --legend that holds for both maps, or a --crosswalk."
+                    f"same. Name its classes with --{_COLUMNS[which][0]}-legend, or both maps' "
+                    "with --legend; or give a --crosswalk."
                 )
             keys = (name_key(side.legend.title(own)) for own in line)
             links += [(1 - which, theirs[key]) for key in keys if key in theirs]
