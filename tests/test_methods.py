@@ -176,3 +176,26 @@ def test_a_large_tree_is_drawn_with_every_leaf_and_pixel_accounted_for():
     assert [node.row for node in ends] == list(range(MOST_ROWS))
     assert sum(node.hidden or 1 for node in ends) == tree.leaves_ > MOST_ROWS
     assert sum(node.pixels for node in ends) == nodes[-1].pixels == len(labels)
+
+
+@pytest.mark.parametrize("more", [[], ["--tune", "--components", "3"]])
+def test_priors_are_given_by_name_and_a_map_with_rejects_can_be_sampled(
+    scene, labels, command, more
+):
+    line = [
+        "classify",
+        scene,
+        "--labels",
+        labels,
+        "--method",
+        "max-likelihood",
+        *more,
+        "-o",
+        "m.tif",
+    ]
+    assert "a weight above 0 for every class" in command(*line, "--priors", "crop=1").stderr
+    settings = ["--priors", "Crop=1, forest=2,water=3", "--reject", "0.1", "--validate"]
+    done = command(*line, *settings, "--probabilities", "p.tif")
+    assert "Unclassified" in done.stdout, done.stderr
+    done = command("sample", "m.tif", "--size", "200", "-o", "s.gpkg")
+    assert done.returncode == 0, done.stderr

@@ -242,3 +242,14 @@ def test_a_real_scene_has_no_seams_and_hardly_a_fragment(tmp_path, data):
     cut = segment(bands, tmp_path / "cut.tif", size=6, execution=small)
     assert (read_raster(cut.path) == (numbers := read_raster(whole.path))).all()
     assert np.mean(np.bincount(numbers.ravel())[1:] < least_pixels(6)) < 0.001
+
+
+def test_classify_takes_objects_and_writes_their_polygons(tmp_path, scene, labels, command):
+    line = ["classify", scene, "--labels", labels, "-o", tmp_path / "map.tif", "--trees", "10"]
+    line += ["--polygons", tmp_path / "map.gpkg", "--json"]
+    assert "Add --objects" in command(*line).stderr
+    facts = json.loads(command(*line, "--objects").stdout)
+    table = geopandas.read_file(facts["polygons"])
+    assert table.groupby("code")["object_pixels"].sum().tolist() == [3600] * 3
+    touched = table.intersection(polygons().union_all()).area > 0
+    assert sum(own["training_pixels"] for own in facts["classes"]) == touched.sum()

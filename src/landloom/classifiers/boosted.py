@@ -12,7 +12,7 @@ from landloom.classifiers.masks import BLOCK, WORDS, anybody, load, nobody, stor
 from landloom.classifiers.rule import Decision, softmax
 from landloom.classifiers.similarity import scatter, similar_together
 from landloom.classifiers.trees import Trees
-from landloom.classifiers.voting import _LEVEL, GROUP, _tabulate, _walk
+from landloom.classifiers.voting import GROUP, LEVEL, tabulate, walk
 from landloom.compiling import kernel
 
 _CELL = 1024
@@ -43,8 +43,8 @@ def _sum(program: Any, model: Any, scratch: Any, ranks: Any, winners: Any, score
     for start in range(0, len(winners), BLOCK):
         for row in range(len(digits)):
             block = (row * ranks.shape[1] + start) // BLOCK
-            _tabulate(table, digits[row, 0], ranks, block, np.int64(0), digits[row, 1])
-            _tabulate(table, digits[row, 2] + 1, ranks, block, digits[row, 1], digits[row, 3])
+            tabulate(table, digits[row, 0], ranks, block, np.int64(0), digits[row, 1])
+            tabulate(table, digits[row, 2] + 1, ranks, block, digits[row, 1], digits[row, 3])
         for row in range(len(totals)):
             put(totals, row, every(offsets[row // WORDS]))
         everybody = without_bit(ranks, 0, 0)
@@ -53,7 +53,7 @@ def _sum(program: Any, model: Any, scratch: Any, ranks: Any, winners: Any, score
             for tree in range(last - first):
                 store(branches, tree, everybody)
                 lists[0, tree], lists[2, tree] = roots[first + tree], tree
-            _walk(splits, table, branches, lists, last - first, reached)
+            walk(splits, table, branches, lists, last - first, reached)
             _collect(reached, values[first:last], owners[first:last], found, totals)
         for word in range(WORDS):
             place = start + word * LANES
@@ -99,8 +99,8 @@ class Boosted:
         ballots = self.values.shape[1] * GROUP
         return (
             masks.rows(table_rows),
-            masks.rows(2 * _LEVEL),
-            np.empty((4, 2 * _LEVEL + 80), np.uint32),
+            masks.rows(2 * LEVEL),
+            np.empty((4, 2 * LEVEL + 80), np.uint32),
             masks.rows(ballots),
             np.empty((ballots, 2), np.uint32),
             lane_rows(len(self.offsets) * WORDS),
@@ -110,7 +110,7 @@ class Boosted:
     def decide(
         self, pixels: NDArray[Any], valid: NDArray[np.bool_], *, probabilities: bool = False
     ) -> Decision:
-        program, rankers, weights = self.trees._compiled
+        program, rankers, weights = self.trees.compiled
         size, count = len(valid), int(np.count_nonzero(valid))
         ranks = np.empty((1 + len(rankers), (size // BLOCK + 1 | 1) * BLOCK), np.uint16)
         for row, (band, ranker) in zip(ranks[1:], rankers, strict=True):

@@ -28,6 +28,7 @@ _RULES = {
     "leaves": "leaves.Leaves",
     "linear": "linear.Linear",
     "machines": "machines.Machines",
+    "merged": "clustering.merged.Merged",
     "neighbours": "neighbours.Neighbours",
     "perceptron": "perceptron.Perceptron",
     "projected": "projection.Projected",

@@ -125,7 +125,7 @@ class Trees:
         return sorted(rows, key=lambda row: -len(row.splits))
 
     @cached_property
-    def _compiled(self) -> tuple[Program, list[tuple[int, Ranker]], NDArray[np.float64]]:
+    def compiled(self) -> tuple[Program, list[tuple[int, Ranker]], NDArray[np.float64]]:
         # Equal groups, one of which ends just past half the trees, when pixels can first drop out.
         majority = len(self.roots) // 2 + 1
         group = math.ceil(majority / math.ceil(majority / GROUP))
@@ -148,7 +148,7 @@ class Trees:
     def decide(
         self, pixels: NDArray[Any], valid: NDArray[np.bool_], *, probabilities: bool = False
     ) -> Decision:
-        program, rankers, weights = self._compiled
+        program, rankers, weights = self.compiled
         size, count = len(valid), int(np.count_nonzero(valid))
         # An odd number of blocks keeps the rows out of each other's cache sets.
         ranks = np.empty((1 + len(rankers), (size // BLOCK + 1 | 1) * BLOCK), np.uint16)

@@ -17,7 +17,7 @@ GROUP = 15
 """The most trees walked together; their votes fit in four bits."""
 LEAF = 1 << 31
 # A level of a group's walk has at most a branch for each pixel in each tree, and two children each.
-_LEVEL = 2 * GROUP * BLOCK
+LEVEL = 2 * GROUP * BLOCK
 _U = np.uint64  # an unsigned index spares Numba its check for negative ones
 
 
@@ -46,7 +46,7 @@ class Program(NamedTuple):
 
 
 @kernel
-def _tabulate(table: Any, start: int, ranks: Any, row: int, lowest: Any, bits: int) -> None:
+def tabulate(table: Any, start: int, ranks: Any, row: int, lowest: Any, bits: int) -> None:
     """Fill in the masks for one digit, doubling the table with each of its bits."""
     store(table, start, without_bit(ranks, row, 0))
     for bit in range(bits):
@@ -58,14 +58,14 @@ def _tabulate(table: Any, start: int, ranks: Any, row: int, lowest: Any, bits: i
 
 
 @kernel
-def _walk(splits: Any, table: Any, branches: Any, lists: Any, trees: int, reached: Any) -> None:
+def walk(splits: Any, table: Any, branches: Any, lists: Any, trees: int, reached: Any) -> None:
     """Take a group of trees down level by level, adding the pixels at leaves to `reached`.
 
     Masks are written to fixed places and only their indices are compacted, in a loop of its own.
     That leaves the processor no branch to mispredict, and no store whose address comes late.
     """
     nodes, occupied, waiting, leaves = lists[0], lists[1], lists[2], lists[3]
-    count, start = _U(trees), _U(_LEVEL)
+    count, start = _U(trees), _U(LEVEL)
     while count:
         for i in range(count):
             branch = waiting[_U(i)]
@@ -86,7 +86,7 @@ def _walk(splits: Any, table: Any, branches: Any, lists: Any, trees: int, reache
         for i in range(ended):
             ballot = nodes[leaves[_U(i)]] ^ LEAF
             store(reached, ballot, load(reached, ballot) | load(branches, leaves[_U(i)]))
-        start = _U(_LEVEL) - start
+        start = _U(LEVEL) - start
 
 
 @kernel
@@ -137,8 +137,8 @@ def _vote(program: Any, scratch: Any, ranks: Any, count: int, winners: Any, tota
     for start in range(0, count, BLOCK):
         for row in range(len(digits)):
             block = (row * ranks.shape[1] + start) // BLOCK
-            _tabulate(table, digits[row, 0], ranks, block, np.int64(0), digits[row, 1])
-            _tabulate(table, digits[row, 2] + 1, ranks, block, digits[row, 1], digits[row, 3])
+            tabulate(table, digits[row, 0], ranks, block, np.int64(0), digits[row, 1])
+            tabulate(table, digits[row, 2] + 1, ranks, block, digits[row, 1], digits[row, 3])
         for label in range(classes):
             for i in range(BLOCK):
                 votes[label, i] = 0
@@ -148,7 +148,7 @@ def _vote(program: Any, scratch: Any, ranks: Any, count: int, winners: Any, tota
             for tree in range(trees):
                 store(branches, tree, undecided)
                 lists[0, tree], lists[2, tree] = roots[first + tree], tree
-            _walk(splits, table, branches, lists, trees, reached)
+            walk(splits, table, branches, lists, trees, reached)
             _tally(reached, trees, votes)
             remaining = len(roots) - first - trees
             if not remaining or (2 * remaining < len(roots) and not len(totals)):
@@ -175,8 +175,8 @@ def vote(
     """
     scratch = (
         masks.rows(program.table_rows),
-        masks.rows(2 * _LEVEL),
-        np.empty((4, 2 * _LEVEL + 80), np.uint32),  # the padding spreads rows over cache sets
+        masks.rows(2 * LEVEL),
+        np.empty((4, 2 * LEVEL + 80), np.uint32),  # the padding spreads rows over cache sets
         masks.rows(program.classes * GROUP),
         masks.rows(program.classes, np.uint16, BLOCK),
         masks.rows(4, np.uint16, BLOCK),

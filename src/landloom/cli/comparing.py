@@ -1,7 +1,7 @@
 """The commands that judge methods and training labels."""
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -17,12 +17,6 @@ from landloom.errors import counted, listing
 _SHOWN = 10
 
 
-def _words(heading: str, cells: Sequence[str]) -> dict[str, list[str]]:
-    """Return a column that is set to the left."""
-    width = max(map(len, [heading, *cells]))
-    return {heading.ljust(width): [cell.ljust(width) for cell in cells]}
-
-
 def _against_best(difference: Mapping[str, float] | None) -> str:
     if not difference:
         return "best"
@@ -33,7 +27,7 @@ def _against_best(difference: Mapping[str, float] | None) -> str:
 def _print_league(facts: Mapping[str, Any]) -> None:
     rows = [row for row in facts["methods"] if row["accuracy"]]
     figures = [row["accuracy"] for row in rows]
-    columns = _words("Method", [row["method"] for row in rows]) | {
+    columns = {"Method": [row["method"] for row in rows]} | {
         "Held out": [percent(own["estimate"]) for own in figures],
         "95% interval": [f"{100 * own['low']:.1f} to {100 * own['high']:.1f}" for own in figures],
         "Against best": [_against_best(row["difference"]) for row in rows],
@@ -65,7 +59,7 @@ def _print_curves(facts: Mapping[str, Any]) -> None:
     print(f"\nHeld-out accuracy by the {counted(2, facts['held_out_by'])[2:]} trained on:")
     sizes = sorted({size for curve in curves.values() for size in curve})
     columns = {f"{n:,.1f}": [percent(curve.get(n)) for curve in curves.values()] for n in sizes}
-    print_table(_words("Method", list(curves)) | columns)
+    print_table({"Method": list(curves)} | columns)
 
 
 def _print_suspects(facts: Mapping[str, Any]) -> None:
@@ -77,8 +71,8 @@ def _print_suspects(facts: Mapping[str, Any]) -> None:
     print(f"\n{counted(count, 'label')} may be wrong{rest}:")
     print_table(
         ({unit.capitalize(): [str(own["feature"]) for own in shown]} if unit else {})
-        | _words("Labelled", [own["label"] for own in shown])
-        | _words("Looks like", [own["likelier"] for own in shown])
+        | {"Labelled": [own["label"] for own in shown]}
+        | {"Looks like": [own["likelier"] for own in shown]}
         | {"Probability": [f"{own['probability']:.0%}" for own in shown]}
         | {key.title(): [f"{own[key]:.5f}" for own in shown] for key in ("longitude", "latitude")}
     )

@@ -10,6 +10,7 @@ import landloom
 from landloom.cli import options as o
 from landloom.cli.present import print_table, show
 from landloom.cli.present_accuracy import show_assessment
+from landloom.cli.segmenting import Polygons
 from landloom.cli.serving import open_app
 from landloom.cli.settings import trains
 
@@ -66,6 +67,7 @@ def classify(
     area: o.Area = None,
     confidence: o.Confidence = None,
     probabilities: o.Probabilities = None,
+    polygons: Polygons = None,
     save_model: o.SaveModel = None,
     validate: o.Validate = False,
     seed: o.Seed = 0,
@@ -94,6 +96,7 @@ def classify(
         area=area,
         confidence=confidence,
         probabilities=probabilities,
+        polygons=polygons,
         save_model=save_model,
         overwrite=overwrite,
         execution=o.execution(workers),
@@ -103,7 +106,7 @@ def classify(
     show(
         result.model,
         result,
-        files | {"model": save_model, "report": report},
+        files | {"polygons": polygons, "model": save_model, "report": report},
         trained=True,
         as_json=as_json,
     )

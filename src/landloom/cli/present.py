@@ -28,6 +28,9 @@ _WORDS = (
     "Also called",
     "Image",
     "Scene",
+    "Method",
+    "Labelled",
+    "Looks like",
     "Date",
 )
 

@@ -19,9 +19,12 @@ def flag(name: str, text: str) -> Any:
 
 
 _SETTINGS: dict[str, Any] = {
+    "objects": flag("--objects", "Classify objects; --features objects:12 sets their size."),
     "components": setting(int, "N", "Classify the first principal components."),
     "trees": setting(int, "N", "forest: its size. [default: 100]"),
     "split_bands": setting(int, "N", "forest: bands to choose among. [default: the root of all]"),
+    "priors": setting(str, "WHAT", "max-likelihood: equal, training, or forest=7,water=3."),
+    "reject": setting(float, "X", "max-likelihood: leave out pixels this unusual, such as 0.01."),
     "unscaled": flag("--unscaled", "min-distance: in the bands' own units."),
     "min_leaf": setting(int, "N", "cart, boosting: the fewest pixels in a leaf. [default: 20]"),
     "prune": flag("--prune", "cart: prune by tenfold cross-validation."),

@@ -50,7 +50,8 @@ def _closest_pairs(model: Model, data: TrainingData) -> list[tuple[int, int, flo
 def _tree(model: Model) -> list[Node]:
     rule, bands = model.rule, model.band_names
     if isinstance(rule, Projected):
-        rule, bands = rule.inner, [f"PC{number + 1}" for number in range(len(rule.basis))]
+        rule = rule.inner
+        bands = [f"PC{number + 1}" for number in range(rule.shape[1])]
     return lay_out(rule, bands) if isinstance(rule, Leaves) else []
 
 

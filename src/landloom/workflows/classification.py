@@ -13,6 +13,7 @@ from landloom.legend import Legend
 from landloom.workflows.checking import write_report
 from landloom.workflows.prediction import MapResult, MapWriter, read_boundary
 from landloom.workflows.progress import running
+from landloom.workflows.segmenting import ObjectWriter
 from landloom.workflows.training import Trainer
 
 
@@ -33,6 +34,7 @@ def classify(
     area: Any = None,
     confidence: StrPath | None = None,
     probabilities: StrPath | None = None,
+    polygons: StrPath | None = None,
     save_model: StrPath | None = None,
     overwrite: bool = False,
     execution: Execution | None = None,
@@ -41,7 +43,8 @@ def classify(
     """Train a classifier and map the same image with it.
 
     The arguments are those of `train` and `predict`; `output` is the map, and `save_model` the
-    model's file. Labels outside `area` are still trained on.
+    model's file. Labels outside `area` are still trained on. With `objects=True`, objects are
+    classified instead of pixels, and `polygons` is a GeoPackage of them to write.
     """
     with running(execution) as execution:
         how: dict[str, Any] = {
@@ -54,9 +57,12 @@ def classify(
         boundary = read_boundary(area, trainer.image.grid)
         with Outputs(overwrite=overwrite, inputs=[area, *trainer.inputs]) as outputs:
             writer = MapWriter(outputs, output, confidence, probabilities)
+            shapes = ObjectWriter(outputs, trainer.image, None, polygons) if polygons else None
             model_path, report_path = map(outputs.claim_optional, (save_model, report))
             model, check = trainer.fit(execution, validate=validate or bool(report))
             result = writer.write(model, trainer.image, boundary, execution, any_units=True)
+            if shapes:
+                shapes.write(execution, model, boundary)
             if model_path:
                 model.write(model_path)
             if report_path and check:

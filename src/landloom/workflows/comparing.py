@@ -28,7 +28,13 @@ from landloom.imagery.quicklook import quicklook
 from landloom.legend import Legend
 from landloom.reports.comparison import Comparison
 from landloom.workflows.progress import running
-from landloom.workflows.training import LabelledImage, check_seed, split_options, tuned
+from landloom.workflows.training import (
+    LabelledImage,
+    check_seed,
+    find_classes,
+    split_options,
+    tuned,
+)
 
 MAX_PIXELS = 20_000
 SPLITS = ("polygon", "block", "pixel")
@@ -210,7 +216,10 @@ def compare(
             entrants[name] = tuned(method, settings, seed) if tune else method
         with Outputs(overwrite=overwrite, inputs=source.inputs) as outputs:
             report_path, suspects_path = map(outputs.claim_optional, (report, suspects))
-            dealt = Split.of(source.collect(execution), by, blocks, folds, seed)
+            data = source.collect(execution)
+            for method in entrants.values():
+                find_classes(method, settings, data.legend)
+            dealt = Split.of(data, by, blocks, folds, seed)
             result = _league(source, entrants, dealt, folds, curves or bool(report), execution)
             if suspects_path:
                 _write_suspects(result.suspects, suspects_path)

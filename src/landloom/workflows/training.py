@@ -11,9 +11,11 @@ from landloom.classifiers.label_pixels import count_codes
 from landloom.classifiers.matching import magnitudes
 from landloom.classifiers.methods import make_method, name_of, settings_of, with_settings
 from landloom.classifiers.methods.base import Method
+from landloom.classifiers.methods.likelihood import priors_by_code
 from landloom.classifiers.methods.tuning import Tuned
 from landloom.classifiers.methods.wrappers import OnComponents
 from landloom.classifiers.model import Model, ModelBand
+from landloom.classifiers.objects import by_object
 from landloom.classifiers.training import MAX_PIXELS, TrainingData, collect_training
 from landloom.errors import LabelError, OptionError, counted, listing
 from landloom.geodata.labels import Labels, LabelSource, ShapeLabels, of_period, read_labels
@@ -23,7 +25,7 @@ from landloom.geodata.rasters import StrPath
 from landloom.geodata.windows import Execution
 from landloom.imagery import ImageSource, open_image
 from landloom.imagery.periods import Period
-from landloom.imagery.reading import Reading
+from landloom.imagery.reading import Reading, each_feature
 from landloom.legend import Legend
 from landloom.reports.training_check import TrainingCheck
 from landloom.workflows.checking import check_training, write_report
@@ -35,7 +37,11 @@ _READING = {field.name for field in fields(Reading)}
 def split_options(options: dict[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:
     """Tell the options for reading imagery from a method's settings."""
     reading = {key: value for key, value in options.items() if key in _READING}
-    return reading, {key: value for key, value in options.items() if key not in reading}
+    settings = {key: value for key, value in options.items() if key not in reading}
+    if settings.pop("objects", False):
+        usual = ["terrain"] if reading.get("dem") else []
+        reading["features"] = [*each_feature(reading.get("features") or usual), "objects"]
+    return reading, settings
 
 
 def check_seed(seed: int) -> None:
@@ -50,6 +56,12 @@ def tuned(method: Method, settings: dict[str, Any], seed: int) -> Tuned:
     usual, now = inspect.signature(type(own)).parameters, own.get_params(deep=False)
     changed = {key for key in now if repr(now[key]) != repr(usual[key].default)}
     return Tuned(method, sorted(changed | settings.keys()), seed)
+
+
+def find_classes(method: Method, settings: dict[str, Any], legend: Legend) -> None:
+    """Give a method the codes of classes that its settings name."""
+    if priors := settings.get("priors"):
+        with_settings(method, priors=priors_by_code(priors, legend))
 
 
 class LabelledImage:
@@ -92,9 +104,10 @@ class LabelledImage:
     def collect(self, execution: Execution) -> TrainingData:
         """Read the pixels under the labels."""
         sampling = {"max_pixels": self._max_pixels, "seed": self.seed}
-        return collect_training(
+        pixels = collect_training(
             self.image, self.labels, self._legend, **sampling, execution=execution
         )
+        return by_object(pixels, self.image)
 
 
 class Trainer(LabelledImage):
@@ -126,6 +139,7 @@ class Trainer(LabelledImage):
         self.method, self._name = make_method(method, seed=seed, **settings), name_of(method)
         super().__init__(image, labels, column, legend, reading, seed=seed, max_pixels=max_pixels)
         self.find_band(self.method, settings)
+        self._settings = settings
         if tune:
             self.method = tuned(self.method, settings, seed)
 
@@ -141,7 +155,9 @@ class Trainer(LabelledImage):
         self._check_enough(data := self.collect(execution))
         if self._blocks:
             data = InBlocks(**vars(data), metres=self._blocks)
-        method = with_settings(self.method, out_of_bag=validate)
+        method = self.method
+        with_settings(method, out_of_bag=validate and not isinstance(method, Tuned))
+        find_classes(method, self._settings, data.legend)
         method.fit(
             data.values,
             data.codes,

@@ -43,7 +43,9 @@ def name_of(method: Any) -> str:
 
 def with_settings(method: Method, **settings: Any) -> Method:
     """Give a method those of some settings that it has."""
-    own = method.method if isinstance(method, OnComponents) else method
+    own = method
+    while hasattr(own, "method"):  # one that is made of another
+        own = own.method
     own.set_params(**{key: settings[key] for key in own.get_params().keys() & settings})
     return method
 

@@ -13,6 +13,17 @@ from landloom.classifiers.methods.base import Method
 from landloom.classifiers.rule import Rule
 from landloom.errors import OptionError, check_range, listing
 from landloom.geodata.windows import Execution
+from landloom.legend import Legend
+
+
+def priors_by_code(priors: str | Mapping[Any, float], legend: Legend) -> str | dict[int, float]:
+    """Return weights that are given by the classes' names, or as 'forest=7,water=3', by code."""
+    if isinstance(priors, str):
+        try:
+            priors = {k: float(v) for k, v in (own.rsplit("=", 1) for own in priors.split(","))}
+        except ValueError:
+            return str(priors)  # a word, or else refused in fitting
+    return {legend.code_of(label): weight for label, weight in priors.items()}
 
 
 class MaxLikelihood(Method):
