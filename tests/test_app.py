@@ -1,3 +1,4 @@
+import re
 import shutil
 
 import numpy as np
@@ -231,7 +232,9 @@ def test_the_guide_asks_suggests_is_checked_and_shows_a_models_errors(visit, pro
     expect(title(page)).to_have_text("4 where the model is wrong")
     page.locator("[data-row='0']").click()
     press(page, "3", "w")
-    expect(title(page)).to_have_text("1 likely mistake")
+    # The spot check was random, and the slip may overturn a suggestion that it did not cover.
+    expect(title(page)).to_have_text(re.compile(r"^[1-3] likely mistake"))
+    expect(page.locator("[data-row]").first).to_have_attribute("data-row", "0")
 
 
 def test_the_map_picks_a_patch_and_similar_ones_are_labelled_together(page, project):

@@ -1,6 +1,7 @@
 import asyncio
 import random
 from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
 
 from accounts import log_in
 from browsing import Server
@@ -31,7 +32,8 @@ def test_twenty_kills_under_load_lose_and_double_no_answer(empty):
         return await playing
 
     try:
-        turns = asyncio.run(asyncio.wait_for(run(), 400))
+        with ThreadPoolExecutor(1) as pool:  # Playwright may hold this thread's event loop
+            turns = pool.submit(asyncio.run, asyncio.wait_for(run(), 400)).result()
     finally:
         server.kill()
     stored = empty.store.where(tables.ratings)

@@ -25,8 +25,9 @@ CLOVER, CAROLINA = "s2_red_clover_valley", "landsat7_north_carolina"
 )
 def test_scenes_classify_as_they_lie(tmp_path, data, image, labels, bands, floor, method):
     image, labels = data / "imagery" / image, data / "imagery" / labels
+    few = {"trees": 20} if method == "forest" else {}
     result = landloom.classify(
-        image, labels, tmp_path / "m.tif", method=method, trees=20, validate=True
+        image, labels, tmp_path / "m.tif", method=method, validate=True, **few
     )
     assert len(result.model.bands) == bands
     assert result.model.training["accuracy"]["overall_accuracy"] > floor
