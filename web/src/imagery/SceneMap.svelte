@@ -141,7 +141,7 @@
   });
 </script>
 
-<div class={["scene", { blank: !extent }]} bind:this={target} aria-busy={loading}></div>
+<div class={["scene", { blank: !extent }]} bind:this={target} data-tiles aria-busy={loading}></div>
 <Credit />
 
 <style>
@@ -156,19 +156,5 @@
   .scene :global(.ol-scale-line) {
     inset: auto auto 66px 10px;
     pointer-events: none;
-  }
-  [aria-busy="true"]::after {
-    position: absolute;
-    inset: 0 0 auto;
-    height: 2px;
-    background: var(--accent);
-    opacity: 0;
-    animation: wait 1.4s 0.4s infinite;
-    content: "";
-  }
-  @keyframes wait {
-    50% {
-      opacity: 1;
-    }
   }
 </style>

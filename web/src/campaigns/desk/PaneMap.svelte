@@ -94,6 +94,7 @@
   role="application"
   tabindex="0"
   aria-label={label}
+  data-tiles
   aria-busy={loading}
   {onkeydown}
 >
@@ -183,19 +184,5 @@
     width: 50px;
     height: 7px;
     border-radius: 4px;
-  }
-  [aria-busy="true"]::after {
-    position: absolute;
-    inset: 0 0 auto;
-    height: 2px;
-    background: var(--accent);
-    opacity: 0;
-    animation: wait 1.4s 0.4s infinite;
-    content: "";
-  }
-  @keyframes wait {
-    50% {
-      opacity: 1;
-    }
   }
 </style>
